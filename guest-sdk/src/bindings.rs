@@ -1,0 +1,110 @@
+//! Joins a [`Plugin`] to the WIT world. Public only because the export macros expand to it.
+#![allow(missing_docs, unsafe_code, reason = "generated bindings")]
+
+use std::any::Any;
+use std::cell::OnceCell;
+
+use serde::Deserialize;
+
+use self::exports::wasmhook::plugin::hook::{Guest, Manifest, WantedGrant};
+use self::wasmhook::plugin::payload;
+use crate::host::Sealed;
+use crate::{Event, EventKind, Host, Plugin, Response, Value};
+
+wit_bindgen::generate!({
+    path: "wit",
+    pub_export_macro: true,
+    with: {
+        "wasmhook:plugin/events@1.0.0/event-kind": crate::EventKind,
+        "wasmhook:plugin/events@1.0.0/command": crate::Command,
+        "wasmhook:plugin/events@1.0.0/search": crate::Search,
+        "wasmhook:plugin/events@1.0.0/mcp-call": crate::McpCall,
+        "wasmhook:plugin/events@1.0.0/other-action": crate::OtherAction,
+        "wasmhook:plugin/events@1.0.0/action": crate::Action,
+        "wasmhook:plugin/events@1.0.0/tool": crate::Tool,
+        "wasmhook:plugin/events@1.0.0/agent": crate::Agent,
+        "wasmhook:plugin/events@1.0.0/folders": crate::Folders,
+        "wasmhook:plugin/events@1.0.0/event": crate::Event,
+        "wasmhook:plugin/responses@1.0.0/decision": crate::Decision,
+        "wasmhook:plugin/responses@1.0.0/edit": crate::Edit,
+        "wasmhook:plugin/responses@1.0.0/extension": crate::Extension,
+        "wasmhook:plugin/responses@1.0.0/effect": crate::Effect,
+        "wasmhook:plugin/responses@1.0.0/response": crate::Response,
+    },
+});
+
+impl EventKind {
+    /// The generated code expects this of an enum.
+    fn _lift(case: u8) -> Self {
+        Self::NAMES[usize::from(case)].0
+    }
+}
+
+/// A plugin together with the identity of the crate that exports it.
+pub trait Package {
+    type Plugin: Plugin;
+    const NAME: &str;
+    const VERSION: &str;
+}
+
+thread_local! {
+    static CONFIGURED: OnceCell<Box<dyn Any>> = const { OnceCell::new() };
+}
+
+impl<P: Package> Guest for P {
+    fn describe() -> Manifest {
+        let wanted = |name: &&str| WantedGrant { name: (*name).to_owned(), scope: Vec::new() };
+        Manifest {
+            name: P::NAME.to_owned(),
+            version: P::VERSION.to_owned(),
+            events: P::Plugin::EVENTS.iter().map(|&name| name.to_owned()).collect(),
+            grants: P::Plugin::GRANTS.iter().map(wanted).collect(),
+        }
+    }
+
+    fn configure(settings: String) -> Result<(), String> {
+        let plugin: P::Plugin = crate::plugin::configure(&settings).map_err(|error| error.to_string())?;
+        CONFIGURED.with(|cell| cell.set(Box::new(plugin))).map_err(|_| "configured twice".to_owned())
+    }
+
+    fn handle(event: Event) -> Result<Response, String> {
+        CONFIGURED.with(|cell| {
+            let plugin =
+                cell.get().and_then(|any| any.downcast_ref::<P::Plugin>()).ok_or("not configured")?;
+            plugin.handle(&event, &Imports).map_err(|error| error.to_string())
+        })
+    }
+}
+
+struct Imports;
+
+impl Sealed for Imports {}
+
+impl Host for Imports {
+    fn text(&self) -> Option<String> {
+        payload::text()
+    }
+
+    fn content(&self, action: usize) -> Option<String> {
+        payload::content(action.try_into().ok()?)
+    }
+
+    fn tool_input(&self, pointer: &str) -> Option<Value> {
+        payload::tool_input(pointer).map(parse)
+    }
+
+    fn tool_output(&self, pointer: &str) -> Option<Value> {
+        payload::tool_output(pointer).map(parse)
+    }
+
+    fn raw(&self, pointer: &str) -> Option<Value> {
+        payload::raw(pointer).map(parse)
+    }
+}
+
+/// The host bounds the nesting of an event, at more than serde_json's own limit.
+fn parse(json: String) -> Value {
+    let mut parser = serde_json::Deserializer::from_str(&json);
+    parser.disable_recursion_limit();
+    Value::deserialize(&mut parser).expect("the host sends valid JSON")
+}

@@ -1,0 +1,51 @@
+//! Write [wasmhook](https://docs.rs/wasmhook) plugins in Rust.
+//!
+//! A plugin is a `cdylib` crate, built with `cargo build --release --target wasm32-wasip2`:
+//!
+//! ```
+//! use wasmhook_sdk::prelude::*;
+//!
+//! fn guard(event: &Event, _host: &dyn Host) -> Result<Response> {
+//!     if event.writes_under("migrations/applied") {
+//!         return Ok(Response::deny("Write a new migration instead."));
+//!     }
+//!     Ok(Response::pass())
+//! }
+//!
+//! export_hook!(guard);
+//!
+//! // Tests run natively, under plain `cargo test`.
+//! # fn main() {
+//! use wasmhook_sdk::testing::Given;
+//! let response = Given::write("migrations/applied/1.sql", "drop table users;").call(guard);
+//! assert_eq!(response.decision, Decision::Deny);
+//! # }
+//! ```
+//!
+//! A plugin that takes settings implements [`Plugin`]. [`testing`] has the event builders and the
+//! fake host.
+
+#[cfg(target_family = "wasm")]
+#[doc(hidden)]
+pub mod bindings;
+mod common;
+mod event;
+mod host;
+mod plugin;
+pub mod testing;
+
+pub use common::facts::{Action, Agent, Command, EventKind, Folders, McpCall, OtherAction, Search, Tool};
+pub use common::pattern::{PathPattern, PatternError};
+pub use common::response::{Decision, Edit, Effect, Extension, Response};
+pub use event::Event;
+pub use host::Host;
+pub use plugin::{Error, NoSettings, Plugin, Result};
+pub use serde_json::{Value, json};
+
+/// What nearly every plugin needs.
+pub mod prelude {
+    pub use crate::{
+        Action, Decision, Event, EventKind, Host, PathPattern, Plugin, Response, Result, Value, export_hook,
+        export_plugin, json,
+    };
+}

@@ -1,0 +1,25 @@
+//! Lists the plugins in `builtin/` with their digests, so that no call has to hash them.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=builtin");
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("builtin");
+    let mut paths =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "wasm"));
+    paths.sort();
+
+    let mut rows = String::new();
+    for path in paths {
+        let name = path.file_stem().unwrap_or_default();
+        let digest = hex::encode(Sha256::digest(fs::read(&path)?));
+        writeln!(rows, "({name:?}, {digest:?}, include_bytes!({path:?})),")?;
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("builtin.rs"), format!("&[{rows}]"))?)
+}

@@ -1,0 +1,131 @@
+//! `wasmhook run`: one event in, one answer out, whatever goes wrong and before the runtime gives up.
+
+use std::io::{self, Read, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::{self, ExitCode};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use clap::{Args, value_parser};
+use wasmhook::{Environment, Event, Failure, MAX_EVENT_BYTES, Outcome, Runtime};
+
+use crate::{Policy, block_on, detach, terminal};
+
+const DEFAULT_DEADLINE_MS: u64 = 25_000;
+
+#[derive(Args, Clone)]
+pub struct Run {
+    /// The agent runtime that is calling: claude or a3s
+    #[arg(long, value_name = "NAME", default_value_t)]
+    pub runtime: Runtime,
+    #[command(flatten)]
+    pub policy: Policy,
+    /// Answer within this time, which must be less than the runtime's own timeout
+    #[arg(long, value_name = "MS", default_value_t = DEFAULT_DEADLINE_MS, value_parser = value_parser!(u64).range(1..=86_400_000))]
+    deadline_ms: u64,
+    /// The event that this hook is registered for. Without it, unreadable input counts as a gate
+    #[arg(long, value_name = "NAME")]
+    hook_event: Option<String>,
+}
+
+/// One call, as the working thread and the watchdog share it.
+struct Call {
+    run: Run,
+    environment: Environment,
+    event: OnceLock<Arc<Event>>,
+    /// Held by whichever thread answers, until the process ends.
+    answering: Mutex<()>,
+}
+
+impl Run {
+    /// Answers for a command line that does not parse, going by what can still be made of it.
+    pub fn salvage(usage: &clap::Error) -> ExitCode {
+        let words: Vec<_> = env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        let words: Vec<_> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
+        let flag = |name| words.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
+        let run = Self {
+            runtime: flag("--runtime").and_then(|name| name.parse().ok()).unwrap_or_default(),
+            policy: Policy::default(),
+            deadline_ms: flag("--deadline-ms")
+                .and_then(|ms| ms.parse().ok())
+                .unwrap_or(u64::MAX)
+                .clamp(100, DEFAULT_DEADLINE_MS),
+            hook_event: flag("--hook-event").map(str::to_owned),
+        };
+        let usage = usage.to_string();
+        let cause = usage.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        run.answer(Some(Failure::Host(format!(
+            "its command line is wrong: {cause}. See `wasmhook run --help`."
+        ))))
+    }
+
+    /// With `misuse`, that failure is the answer.
+    pub fn answer(self, misuse: Option<Failure>) -> ExitCode {
+        let allowed = Duration::from_millis(self.deadline_ms);
+        // Hooks are cut off a little early, so that the answer can name the one that was slow.
+        let hooks_deadline = Instant::now() + allowed - (allowed / 10).min(Duration::from_millis(500));
+        let mut environment = Environment::of_process(self.runtime);
+        environment.hook_event = self.hook_event.clone();
+        let call =
+            Arc::new(Call { run: self, environment, event: OnceLock::new(), answering: Mutex::new(()) });
+
+        let watched = call.clone();
+        let watchdog = thread::Builder::new().spawn(move || {
+            thread::sleep(allowed);
+            watched.fail(Failure::TooLate)
+        });
+        let judge = AssertUnwindSafe(|| watchdog.and_then(|_| call.judge(misuse, hooks_deadline)));
+        match panic::catch_unwind(judge) {
+            Ok(Err(error)) => call.fail(Failure::Host(format!("{error}."))),
+            Err(panic) => call.fail(Failure::from_panic(panic)),
+        }
+    }
+}
+
+impl Call {
+    /// Returns only if it could not answer.
+    fn judge(&self, misuse: Option<Failure>, deadline: Instant) -> io::Result<std::convert::Infallible> {
+        let decoded = self.run.runtime.decode(&read_event(io::stdin().lock())?, &self.environment);
+        let event = match (decoded, misuse) {
+            (Ok(event), None) => self.event.get_or_init(|| Arc::new(event)).clone(),
+            (Ok(event), Some(misuse)) => self.finish(Outcome::failed(event, misuse)),
+            (Err(error), Some(misuse)) => self.finish(Outcome::failed(error.into_outcome().event, misuse)),
+            (Err(error), None) => self.finish(error.into_outcome()),
+        };
+        let hooks = self.run.policy.hooks();
+        block_on(async { self.finish(hooks.judge(event, Some(deadline)).await) })
+    }
+
+    fn fail(&self, failure: Failure) -> ! {
+        let event = self
+            .event
+            .get()
+            .cloned()
+            .unwrap_or_else(|| self.run.runtime.unreadable(&self.environment).into());
+        self.finish(Outcome::failed(event, failure))
+    }
+
+    /// Ends the process where it stands: taking the engine apart would only keep the agent waiting.
+    fn finish(&self, mut outcome: Outcome) -> ! {
+        let _answering = self.answering.lock();
+        let reply = outcome.reply();
+        let mut json = serde_json::to_vec(&reply.json).unwrap_or_default();
+        json.push(b'\n');
+        let printed = io::stdout().write_all(&json);
+        if !reply.stderr.is_empty() {
+            let _ = writeln!(io::stderr(), "{}", terminal::plain(&reply.stderr));
+        }
+        if let Err(error) = detach::leftovers(&self.run, &outcome) {
+            let _ = writeln!(io::stderr(), "wasmhook: the background hooks could not be started: {error}");
+        }
+        process::exit(if printed.is_err() && outcome.event.gate { 2 } else { reply.exit_code.into() })
+    }
+}
+
+/// Stops one byte past the limit, which is enough for the event to be refused.
+pub fn read_event(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut input = Vec::with_capacity(8 << 10);
+    source.take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut input)?;
+    Ok(input)
+}

@@ -1,0 +1,165 @@
+//! The keys of `wasmhook.toml`, and how they become hooks.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use toml::Spanned;
+
+use super::{ConfigError, standard};
+use crate::hook::Handler;
+use crate::outcome::HOST;
+use crate::{Grant, Hook, InvalidPattern, Mode, OnFailure, Plugin};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    defaults: Option<bool>,
+    #[serde(default)]
+    hook: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    name: Spanned<String>,
+    plugin: Spanned<String>,
+    sha256: Option<Spanned<String>>,
+    events: Option<Spanned<Vec<Spanned<String>>>>,
+    matcher: Option<Spanned<String>>,
+    path_pattern: Option<Spanned<String>>,
+    command_pattern: Option<Spanned<String>>,
+    skill: Option<Spanned<String>>,
+    session_id: Option<String>,
+    priority: Option<i32>,
+    mode: Option<Mode>,
+    on_failure: Option<OnFailure>,
+    timeout_ms: Option<NonZeroU64>,
+    fuel: Option<NonZeroU64>,
+    memory_mb: Option<NonZeroU64>,
+    #[serde(default)]
+    settings: Map<String, Value>,
+    #[serde(default)]
+    grants: BTreeMap<Grant, bool>,
+}
+
+/// A place in the text, and what is wrong there.
+type Fault = (Range<usize>, String);
+
+pub(super) fn hooks(text: &str, path: &Path) -> Result<Vec<Hook>, ConfigError> {
+    let file =
+        toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()));
+    file.and_then(|file| resolve(file, path))
+        .map_err(|(span, message)| ConfigError::at(path, text, span, message))
+}
+
+fn resolve(file: File, path: &Path) -> Result<Vec<Hook>, Fault> {
+    let folder = path.parent().unwrap_or(path);
+    let mut plugins = HashMap::new();
+    for Entry { plugin, .. } in &file.hook {
+        if !plugins.contains_key(plugin.get_ref()) {
+            plugins.insert(plugin.get_ref().clone(), locate(plugin, folder)?);
+        }
+    }
+
+    let mut files: Vec<_> = plugins
+        .iter()
+        .filter(|(name, _)| !name.starts_with("builtin:"))
+        .map(|(_, plugin)| plugin.path())
+        .collect();
+    files.sort();
+    let mut standard = if file.defaults == Some(false) {
+        Vec::new()
+    } else {
+        standard::hooks(files.into_iter().chain([path]))
+    };
+
+    let (mut hooks, mut names) = (Vec::new(), HashSet::from([HOST.to_owned()]));
+    for entry in file.hook {
+        let (name, plugin) = (entry.name.get_ref(), plugins[entry.plugin.get_ref()].clone());
+        if name.trim().is_empty() || !names.insert(name.clone()) {
+            return Err((
+                entry.name.span(),
+                format!("the name `{name}` is empty or taken; each hook needs its own"),
+            ));
+        }
+        let base = match standard.iter().position(|hook| hook.name == *name).map(|at| standard.remove(at)) {
+            Some(hook) if matches!(&hook.handler, Handler::Wasm(own) if own.path() == plugin.path()) => hook,
+            Some(_) => {
+                let message = format!(
+                    "`{name}` is a hook of the standard policy; use `builtin:{name}`, or another name"
+                );
+                return Err((entry.plugin.span(), message));
+            }
+            None => Hook::wasm(name, plugin),
+        };
+        hooks.push(entry.extend(base)?);
+    }
+    Ok(standard.into_iter().chain(hooks).collect())
+}
+
+fn locate(plugin: &Spanned<String>, folder: &Path) -> Result<Plugin, Fault> {
+    if let Some(name) = plugin.get_ref().strip_prefix("builtin:") {
+        return Plugin::builtin(name).map_err(|error| (plugin.span(), error.to_string()));
+    }
+    // One file serves a team, whichever separator its author's system uses.
+    let path = PathBuf::from(plugin.get_ref().replace('\\', "/"));
+    Ok(Plugin::file(match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => folder.join(path),
+    }))
+}
+
+impl Entry {
+    /// Sets on `hook` what this entry names, and leaves the rest.
+    fn extend(self, mut hook: Hook) -> Result<Hook, Fault> {
+        type Setter = fn(Hook, &str) -> Result<Hook, InvalidPattern>;
+        let patterns: [(_, Setter); 4] = [
+            (self.matcher, Hook::matcher),
+            (self.path_pattern, Hook::path_pattern),
+            (self.command_pattern, Hook::command_pattern),
+            (self.skill, Hook::skill),
+        ];
+        for (pattern, set) in patterns {
+            if let Some(pattern) = pattern {
+                hook = set(hook, pattern.get_ref()).map_err(|error| (pattern.span(), error.0))?;
+            }
+        }
+        if let Some(events) = self.events {
+            let invalid =
+                events.get_ref().iter().find(|name| crate::dialect::selectors([name.get_ref()]).is_err());
+            let span = invalid.map_or(events.span(), Spanned::span);
+            hook = hook
+                .events(events.get_ref().iter().map(Spanned::get_ref))
+                .map_err(|error| (span, error.0))?;
+        }
+        if let Some(pin) = self.sha256 {
+            let digest = pin.get_ref().trim().trim_start_matches("sha256:");
+            if digest.len() != 64 || !digest.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                return Err((pin.span(), "`sha256` must be 64 hexadecimal digits".to_owned()));
+            }
+            hook = hook.sha256(digest);
+        }
+        if let Some(timeout_ms) = self.timeout_ms {
+            hook = hook.timeout(Duration::from_millis(timeout_ms.get()));
+        }
+        hook.matchers.session_id = self.session_id;
+        hook.priority = self.priority.unwrap_or(hook.priority);
+        hook.mode = self.mode.unwrap_or(hook.mode);
+        hook.on_failure = self.on_failure.unwrap_or(hook.on_failure);
+        hook.limits.fuel = self.fuel.map_or(hook.limits.fuel, NonZeroU64::get);
+        hook.limits.memory_mb = self.memory_mb.map_or(hook.limits.memory_mb, NonZeroU64::get);
+        hook.grants.extend(self.grants.into_iter().filter_map(|(grant, given)| given.then_some(grant)));
+        for (key, value) in self.settings {
+            match (&mut hook.settings[key], value) {
+                (Value::Array(list), Value::Array(more)) => list.extend(more),
+                (slot, value) => *slot = value,
+            }
+        }
+        Ok(hook)
+    }
+}

@@ -1,0 +1,127 @@
+//! A3S Code's events and tools, and answers in the shape that its Node handlers return.
+
+use serde_json::{Map, Value, json};
+
+use super::Reply;
+use super::table::Can::{self, Allow, Ask, Context, Deny, Retry, Rewrite};
+use super::table::Shape::{Any, Text, Texts};
+use super::table::{Dialect, EventRow, Field, GLOB, GREP, Keys, SHELL, ToolRow, event, write};
+use crate::EventKind::*;
+use crate::common::path;
+use crate::{Decision, Outcome};
+
+pub(super) static DIALECT: Dialect = Dialect {
+    name_key: "event_type",
+    body: "/payload",
+    keys: Keys {
+        cwd: &["working_directory", "workspace"],
+        call_id: &["tool_id", "request_id"],
+        skill: &["skill_name"],
+        tool: "tool",
+        input: "args",
+        output: &["result/output"],
+        tool_failed: |body| body["result"]["success"] == false,
+    },
+    project_variable: None,
+    events: EVENTS,
+    tools: TOOLS,
+    native_everywhere: &[],
+    text_limit: None,
+    // A3S takes `\` for a separator on every system, and `~` for an ordinary name.
+    locate: |folders, given| match given.starts_with('/') || path::is_windows(given) {
+        true => path::resolve(&folders.cwd, given),
+        false => path::resolve(&folders.cwd, &given.replace('\\', "/")),
+    },
+    encode,
+};
+
+#[rustfmt::skip]
+static EVENTS: &[EventRow] = &[
+    event("pre_tool_use", ToolBefore).gate().takes(&[Deny, Retry, Rewrite]),
+    event("post_tool_use", ToolAfter),
+    event("permission_request", ToolPermission).gate().takes(&[Allow, Ask, Deny, Retry]),
+    event("pre_compact", CompactBefore).gate().takes(&[Deny, Retry]),
+    event("post_compact", CompactAfter),
+    event("generate_start", ModelBefore).text("prompt"),
+    event("generate_end", ModelAfter).text("response_text"),
+    event("session_start", SessionStart),
+    event("session_end", SessionEnd),
+    event("skill_load", Other),
+    event("skill_unload", Other),
+    event("pre_prompt", PromptSubmit).gate().text("prompt").takes(&[Deny, Retry, Rewrite, Context]),
+    event("post_response", TurnEnd).text("response_text"),
+    event("on_error", Error).subject("error_type").text("error_message"),
+    event("pre_context_perception", Other).text("query").takes(&[Deny]),
+    event("post_context_perception", Other),
+    event("on_success", Other).text("action_summary"),
+    event("pre_memory_recall", Other).text("query"),
+    event("post_memory_recall", Other).text("query"),
+    event("pre_planning", PlanBefore).gate().text("task_description").takes(&[Deny, Retry, Rewrite])
+        .native(&[("selected_strategy", Text), ("planning_template", Text), ("hints", Texts)]),
+    event("post_planning", PlanAfter).text("task_description"),
+    event("pre_reasoning", Other).text("problem_statement"),
+    event("post_reasoning", Other).text("conclusion"),
+    event("on_rate_limit", Notification).narrow(),
+    event("on_confirmation", Notification).narrow().text("message"),
+    event("intent_detection", Other).text("prompt").native(&[("*", Any)]),
+    event("pre_run_control", ControlBefore).gate().subject("operation").text("command/input").takes(&[Deny, Retry]),
+    event("post_run_control", ControlAfter).subject("operation"),
+];
+
+const PATCH: Field = write("file_path", "diff");
+const SEARCH: Field = Field::Search { key: "path", filter: Some("include"), names_only: false };
+
+static TOOLS: &[ToolRow] = &[
+    ("bash", "Bash", &[SHELL]),
+    // Without a command, it looks at or stops a job.
+    ("background", "Bash", &[SHELL, Field::Optional]),
+    ("read", "Read", &[Field::Read("file_path"), Field::Each("files", &[Field::Read("path")])]),
+    ("write", "Write", &[write("file_path", "content")]),
+    ("edit", "Edit", &[write("file_path", "new_string")]),
+    ("patch", "Edit", &[PATCH, Field::Each("patches", &[PATCH])]),
+    ("glob", "Glob", &[GLOB]),
+    ("ls", "Glob", &[Field::Search { key: "path", filter: None, names_only: true }]),
+    ("grep", "Grep", &[GREP]),
+    ("search", "Grep", &[SEARCH]),
+    ("web_fetch", "WebFetch", &[Field::Fetch("url")]),
+    ("download", "WebFetch", &[Field::Fetch("url"), Field::Write { key: "file_path", content: None }]),
+    ("web_search", "WebSearch", &[Field::Optional]),
+    ("task", "Agent", &[Field::Spawn("agent")]),
+    ("parallel_task", "Agent", &[Field::Spawn("agent")]),
+    ("batch", "batch", &[Field::Each("invocations", &[Field::Call])]),
+];
+
+/// `skip` is never sent: it would silence A3S's other hooks and throw our rewrite away. The exit
+/// code is always 0, because a handler that fails makes older versions carry on.
+fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
+    let json = match outcome.decision {
+        Decision::Retry(delay) if row.can(Can::Retry) => {
+            json!({"action": "retry", "reason": outcome.reason(), "delayMs": delay})
+        }
+        decision if decision.denies() && row.can(Can::Deny) => {
+            json!({"action": "block", "reason": outcome.reason()})
+        }
+        _ => match modified(outcome, row) {
+            modified if modified.is_empty() => json!({"action": "continue"}),
+            modified => json!({"action": "continue", "modified": modified}),
+        },
+    };
+    // A3S has no field for the user, and none that stops the agent.
+    let halt =
+        outcome.halt.iter().map(|reason| format!("wasmhook: A hook wants the agent stopped: {reason}"));
+    let failure = outcome.failed_closed().then(|| outcome.reason());
+    let lines: Vec<_> = outcome.messages.iter().cloned().chain(halt).chain(failure).collect();
+    Reply { json, stderr: lines.join("\n"), exit_code: 0 }
+}
+
+fn modified(outcome: &Outcome, row: &EventRow) -> Map<String, Value> {
+    let prompt_key = if row.kind == PlanBefore { "modified_task" } else { "prompt" };
+    let fields = [
+        ("updatedInput", outcome.rewritten_input().cloned()),
+        (prompt_key, outcome.rewritten_prompt().map(Value::from)),
+        ("additionalContext", (!outcome.context.is_empty()).then(|| outcome.context.join("\n").into())),
+        ("decision", (outcome.decision == Decision::Allow).then(|| "allow".into())),
+    ];
+    let fields = fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+    outcome.native.clone().into_iter().chain(fields).collect()
+}

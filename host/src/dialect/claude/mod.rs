@@ -1,0 +1,95 @@
+//! Claude Code's events and tools.
+
+mod encode;
+
+use super::table::Can::{
+    Allow, Ask, Context, Defer, Deny, KeepGoing, ReplaceOutput, Rewrite, RewriteIfAllowed,
+};
+use super::table::Shape::{Bool, Object, Objects, Text, Texts};
+use super::table::{Dialect, EventRow, Field, GLOB, GREP, Keys, SHELL, ToolRow, event, write};
+use crate::EventKind::*;
+
+pub(super) static DIALECT: Dialect = Dialect {
+    name_key: "hook_event_name",
+    body: "",
+    keys: Keys {
+        cwd: &["cwd"],
+        call_id: &["tool_use_id"],
+        skill: &["command_name"],
+        tool: "tool_name",
+        input: "tool_input",
+        output: &["tool_response", "error"],
+        tool_failed: |body| body["hook_event_name"] == "PostToolUseFailure",
+    },
+    project_variable: Some("CLAUDE_PROJECT_DIR"),
+    events: EVENTS,
+    tools: TOOLS,
+    native_everywhere: &[("suppressOutput", Bool), ("terminalSequence", Text)],
+    // Past this, the model gets a short preview and the name of a file.
+    text_limit: Some(10_000),
+    locate: |folders, path| folders.resolve_from(&folders.cwd, path),
+    encode: encode::encode,
+};
+
+#[rustfmt::skip]
+static EVENTS: &[EventRow] = &[
+    event("PreToolUse", ToolBefore).gate().takes(&[Allow, Ask, Defer, Deny, Rewrite, Context]),
+    event("PreSkillShellCommand", ToolBefore).gate().narrow().takes(&[Deny]),
+    event("PermissionRequest", ToolPermission).gate().takes(&[Allow, Ask, Deny, RewriteIfAllowed])
+        .native(&[("updatedPermissions", Objects)]),
+    event("PermissionDenied", Other).tool().text("reason").native(&[("retry", Bool)]),
+    event("PostToolUse", ToolAfter).takes(&[Deny, Context, ReplaceOutput]).native(&[("classifierContext", Text)]),
+    event("PostToolUseFailure", ToolAfter).narrow().takes(&[Deny, Context]),
+    event("PostToolBatch", Other).takes(&[Deny, Context]),
+    event("UserPromptSubmit", PromptSubmit).gate().text("prompt").takes(&[Deny, Context])
+        .native(&[("sessionTitle", Text)]),
+    event("UserPromptExpansion", PromptSubmit).gate().narrow().subject("command_name").text("prompt")
+        .takes(&[Deny, Context]),
+    event("MessageDisplay", Other).text("delta").native(&[("displayContent", Text)]),
+    event("Notification", Notification).subject("notification_type").text("message").takes(&[Context]),
+    event("Setup", Other).subject("trigger").takes(&[Context]),
+    event("SessionStart", SessionStart).subject("source").takes(&[Context]).native(&[
+        ("initialUserMessage", Text), ("sessionTitle", Text), ("watchPaths", Texts), ("reloadSkills", Bool),
+    ]),
+    event("SessionEnd", SessionEnd).subject("reason"),
+    event("Stop", TurnEnd).text("last_assistant_message").takes(&[KeepGoing, Context]),
+    event("StopFailure", Error).subject("error").text("last_assistant_message"),
+    event("Interrupt", Other).subject("source"),
+    event("SubagentStart", AgentStart).subject("agent_type").takes(&[Context]),
+    event("SubagentStop", AgentEnd).subject("agent_type").text("last_assistant_message").takes(&[KeepGoing, Context]),
+    event("PreCompact", CompactBefore).gate().subject("trigger").text("custom_instructions").takes(&[Deny]),
+    event("PostCompact", CompactAfter).subject("trigger").text("compact_summary"),
+    event("PreModelSwitch", Other).subject("to_model").takes(&[Allow, Ask, Deny]),
+    event("PostModelSwitch", Other).subject("to_model").takes(&[Context]),
+    event("TeammateIdle", Other).takes(&[Deny]),
+    event("TaskCreated", Other).text("task_subject").takes(&[Deny]),
+    event("TaskCompleted", Other).text("task_subject").takes(&[Deny]),
+    event("Elicitation", Other).subject("mcp_server_name").text("message").takes(&[Allow, Deny])
+        .native(&[("content", Object)]),
+    event("ElicitationResult", Other).subject("mcp_server_name").takes(&[Allow, Deny]).native(&[("content", Object)]),
+    event("ConfigChange", Other).subject("source").takes(&[Deny]),
+    event("InstructionsLoaded", Other).subject("load_reason"),
+    event("CwdChanged", Other).native(&[("watchPaths", Texts)]),
+    event("FileChanged", Other).subject("file_path").native(&[("watchPaths", Texts)]),
+    event("DirectoryAdded", Other).subject("source"),
+    event("WorktreeCreate", Other).takes(&[Deny]).native(&[("worktreePath", Text)]),
+    event("WorktreeRemove", Other),
+];
+
+static TOOLS: &[ToolRow] = &[
+    ("Bash", "Bash", &[SHELL]),
+    ("PowerShell", "PowerShell", &[Field::Run { key: "command", shell: "powershell" }]),
+    // Without a command, it watches a WebSocket.
+    ("Monitor", "Monitor", &[SHELL, Field::Optional]),
+    ("Read", "Read", &[Field::Read("file_path")]),
+    ("Write", "Write", &[write("file_path", "content")]),
+    ("Edit", "Edit", &[write("file_path", "new_string")]),
+    ("MultiEdit", "MultiEdit", &[Field::Write { key: "file_path", content: None }]),
+    ("NotebookEdit", "NotebookEdit", &[write("notebook_path", "new_source")]),
+    ("Glob", "Glob", &[GLOB]),
+    ("Grep", "Grep", &[GREP]),
+    ("WebFetch", "WebFetch", &[Field::Fetch("url")]),
+    ("WebSearch", "WebSearch", &[Field::Optional]),
+    ("Agent", "Agent", &[Field::Spawn("subagent_type")]),
+    ("Task", "Agent", &[Field::Spawn("subagent_type")]),
+];

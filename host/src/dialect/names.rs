@@ -1,0 +1,79 @@
+//! The event and tool names that a config may use.
+
+use super::table::{EventRow, same_name};
+use crate::matcher::{NamePattern, Scope, Selector};
+use crate::{EventKind, InvalidPattern, Runtime};
+
+fn rows() -> impl Iterator<Item = &'static EventRow> {
+    Runtime::ALL.iter().flat_map(|runtime| runtime.dialect().events)
+}
+
+/// Resolves a hook's `events`.
+pub(crate) fn selectors(names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Selector>, InvalidPattern> {
+    let selectors = names.into_iter().map(|name| selector(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
+    if selectors.is_empty() {
+        return Err(InvalidPattern("the list of events is empty, so the hook would never run".to_owned()));
+    }
+    Ok(selectors)
+}
+
+fn selector(name: &str) -> Result<Selector, InvalidPattern> {
+    let ours =
+        || EventKind::NAMES.iter().find(|kind| same_name(kind.1, name)).map(|kind| Scope::Kind(kind.0));
+    let theirs = || {
+        let row = rows().find(|row| same_name(row.name, name))?;
+        Some(if row.narrow { Scope::Narrow(row.name) } else { Scope::Usual(row.kind) })
+    };
+    let scope =
+        (name == "*").then_some(Scope::Everything).or_else(ours).or_else(theirs).ok_or_else(|| {
+            let known = rows().map(|row| row.name).chain(EventKind::NAMES.iter().map(|kind| kind.1));
+            let closest =
+                known.min_by_key(|known| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()));
+            InvalidPattern(format!("unknown event `{name}`; did you mean `{}`?", closest.unwrap_or_default()))
+        })?;
+    let has_name = rows().filter(|row| row.has_tool || row.subject.is_some()).any(|row| match scope {
+        Scope::Everything => true,
+        Scope::Kind(kind) => row.kind == kind,
+        Scope::Usual(kind) => row.kind == kind && !row.narrow,
+        Scope::Narrow(name) => row.name == name,
+    });
+    Ok(Selector { scope, has_name })
+}
+
+/// Says which parts of a matcher look as if they were meant to match a tool, and do not.
+pub(crate) fn unmatchable(pattern: &NamePattern) -> Vec<String> {
+    let tools = || Runtime::ALL.iter().flat_map(|runtime| runtime.dialect().tools);
+    let doubt = |name: &String| {
+        let claude_name = tools().map(|tool| tool.1).find(|known| known.eq_ignore_ascii_case(name));
+        match name.strip_prefix("mcp__") {
+            Some(rest) if rest.split_once("__").is_none_or(|(_, tool)| tool.is_empty()) => Some(format!(
+                "the matcher `{name}` is an exact name, and never matches. For all its tools, write `{}__.*`",
+                name.trim_end_matches('_')
+            )),
+            _ if name.contains(' ') => {
+                Some(format!("the matcher `{name}` never matches. Separate names with `|`"))
+            }
+            _ => claude_name.filter(|known| known != name).map(|known| {
+                format!(
+                    "the matcher `{name}` does not match Claude's tool. `{known}` matches on every runtime"
+                )
+            }),
+        }
+    };
+    match pattern {
+        NamePattern::Anything => Vec::new(),
+        NamePattern::List(names) => names.iter().filter_map(doubt).collect(),
+        NamePattern::Regex(regex) => {
+            let text = regex.as_str();
+            let is_rule =
+                tools().any(|tool| text.strip_prefix(tool.1).is_some_and(|rest| rest.starts_with('(')));
+            let suspect =
+                (is_rule || text.contains(", ")) && !tools().any(|tool| pattern.matches_tool(tool.1, tool.0));
+            let warning = format!(
+                "the matcher `{text}` is a regex over the tool's name alone, and matches no known tool. \
+                 Separate names with `|`, and put commands in `command_pattern` and paths in `path_pattern`"
+            );
+            Vec::from_iter(suspect.then_some(warning))
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Gets one hook's answer to one event. Plugins and closures come under the same rules here.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures_util::FutureExt;
+use tokio::time::{timeout, timeout_at};
+
+use crate::hook::{Closure, Handler};
+use crate::matcher::{Scope, Selection, Selector, select};
+use crate::sandbox::{Call, Program};
+use crate::{
+    Decision, Effect, Event, EventKind, Failure, Grant, Hook, Report, Response, Sandbox, Status, dialect,
+    grant,
+};
+
+/// What a closure sees unless its hook lists events.
+const TOOL_CALLS: &[Selector] = &[Selector { scope: Scope::Kind(EventKind::ToolBefore), has_name: true }];
+
+/// A registered hook.
+pub(super) struct Entry {
+    pub hook: Hook,
+    pub body: Body,
+}
+
+pub(super) enum Body {
+    Wasm(Box<Program>),
+    Closure(Arc<Closure>),
+}
+
+pub(super) struct Answer {
+    pub report: Report,
+    /// The event as the hook rewrote it.
+    pub changed: Option<Box<Event>>,
+}
+
+impl Entry {
+    pub fn new(hook: Hook, sandbox: &Sandbox) -> Self {
+        let body = match &hook.handler {
+            Handler::Wasm(plugin) => {
+                Body::Wasm(Box::new(Program::new(sandbox.clone(), plugin.clone(), &hook)))
+            }
+            Handler::Closure(closure) => Body::Closure(closure.clone()),
+        };
+        Self { hook, body }
+    }
+
+    /// A report on a hook that is not run, unless it is known not to want the event anyway.
+    pub fn not_run(&self, event: &Event, status: Status) -> Option<Answer> {
+        let wanted = self.known_events().is_none_or(|events| select(events, event).is_some());
+        wanted.then(|| Answer { report: Report::new(&self.hook.name, self.hook.mode, status), changed: None })
+    }
+
+    /// `None` if the hook turns out not to want the event. A plugin that cannot even say which
+    /// events it wants fails on all that its matchers let through.
+    pub async fn ask(&self, event: &Arc<Event>, deadline: Option<Instant>) -> Option<Answer> {
+        let call = match deadline {
+            None => self.call(event).await?,
+            Some(deadline) => timeout_at(deadline.into(), self.call(event)).await.unwrap_or_else(|_| {
+                let compiling = matches!(&self.body, Body::Wasm(program) if !program.is_prepared());
+                Some(if compiling { Failure::Compiling } else { Failure::TooLate }.into())
+            })?,
+        };
+        let (status, changed) = match call.result.and_then(|response| self.accept(response, event)) {
+            Ok((response, changed)) => (Status::Answered(response), changed.map(Box::new)),
+            Err(failure) => (Status::Failed(failure), None),
+        };
+        let report = Report::new(&self.hook.name, self.hook.mode, status);
+        Some(Answer { report: Report { time: call.time, fuel: call.fuel, log: call.log, ..report }, changed })
+    }
+
+    pub fn known_events(&self) -> Option<&[Selector]> {
+        self.hook.matchers.events.as_deref().or_else(|| match &self.body {
+            Body::Wasm(program) => program.known_facts().map(|facts| &facts.events[..]),
+            Body::Closure(_) => Some(TOOL_CALLS),
+        })
+    }
+
+    async fn call(&self, event: &Arc<Event>) -> Option<Call<Response>> {
+        if let (Body::Wasm(program), None) = (&self.body, &self.hook.matchers.events)
+            && let Err(failure) = program.facts().await
+        {
+            return Some(failure.into());
+        }
+        select(self.known_events()?, event)?;
+        Some(match &self.body {
+            Body::Wasm(program) => program.handle(event).await,
+            Body::Closure(closure) => self.call_closure(closure.as_ref(), event).await,
+        })
+    }
+
+    async fn call_closure(&self, closure: &Closure, event: &Arc<Event>) -> Call<Response> {
+        let (started, limit) = (Instant::now(), self.hook.limits.timeout);
+        let caught = AssertUnwindSafe(async { closure(event.clone()).await }).catch_unwind();
+        let result = match timeout(limit, caught).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(panic)) => Err(Failure::from_panic(panic)),
+            Err(_) => Err(Failure::Timeout(limit.as_millis() as u64)),
+        };
+        Call { result, time: started.elapsed(), fuel: 0, log: String::new() }
+    }
+
+    fn accept(&self, mut response: Response, event: &Event) -> Result<(Response, Option<Event>), Failure> {
+        grant::check(&self.hook.grants, &response)?;
+        let changed = dialect::apply(event, &response)?;
+        let implied =
+            || self.known_events().and_then(|events| select(events, event)) == Some(Selection::Implied);
+        if changed.is_none() || !implied() {
+            return Ok((response, changed));
+        }
+        // This is the permission request for a call that the hook has had its turn to rewrite. Doing
+        // so twice would be wrong, and so would approving what it still wants changed.
+        response.effects.retain(|effect: &Effect| Grant::needed_for(effect) != Some(Grant::Rewrite));
+        if response.decision < Decision::Ask {
+            (response.decision, response.reason) =
+                (Decision::Ask, "A hook would rewrite this call.".to_owned());
+        }
+        Ok((response, None))
+    }
+}

@@ -1,0 +1,231 @@
+//! A set of hooks, and the way of an event through them.
+
+mod admission;
+mod entry;
+mod judge;
+mod readiness;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Instant;
+
+use futures_util::future::join_all;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+
+use self::admission::Admissions;
+use self::entry::Entry;
+pub use self::readiness::Readiness;
+use crate::{Config, Event, Hook, Layer, Mode, Outcome, Report, Sandbox, Status};
+
+/// Past this many events whose background hooks have not finished, those of further events are
+/// dropped, and the outcome says so.
+const MAX_BACKGROUND_EVENTS: u32 = 1024;
+
+/// The hooks of one scope, such as a session. Clones share them.
+///
+/// Hooks may be registered and unregistered at any time. Each event is judged by the hooks that
+/// were there when its dispatch began.
+#[derive(Clone)]
+pub struct Hooks(Arc<Scope>);
+
+struct Scope {
+    sandbox: Sandbox,
+    /// Replaced whole, so that an event in flight keeps the version that it started with.
+    own: RwLock<Arc<Registry>>,
+    parent: Option<(Hooks, Inherit)>,
+    admissions: Admissions,
+    background: Arc<Semaphore>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Inherit {
+    All,
+    Mandatory,
+}
+
+/// Checks a tool's input against its schema.
+type Validate = Arc<dyn Fn(&Value) -> Result<(), String> + Send + Sync>;
+
+#[derive(Clone, Default)]
+struct Registry {
+    /// In the order of [`Hook::order`].
+    entries: Vec<Arc<Entry>>,
+    schemas: HashMap<String, Validate>,
+}
+
+impl Registry {
+    fn add(&mut self, entries: impl IntoIterator<Item = Arc<Entry>>) {
+        self.entries.extend(entries);
+        self.entries.sort_by(|a, b| a.hook.order().cmp(&b.hook.order()));
+    }
+}
+
+/// A tool's schema is not valid JSON Schema.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("invalid JSON Schema: {0}")]
+pub struct InvalidSchema(String);
+
+impl Hooks {
+    /// Starts with the config's hooks. No plugin is read until an event needs it, or
+    /// [`Hooks::prepare`] is called.
+    pub fn new(sandbox: Sandbox, config: Config) -> Self {
+        let hooks = Self::scope(sandbox, None, Arc::new(Semaphore::new(MAX_BACKGROUND_EVENTS as usize)));
+        hooks.edit(|own| own.add(config.hooks.into_iter().map(|hook| hooks.entry(hook))));
+        hooks
+    }
+
+    /// A scope for a subagent, in which all of this scope's hooks and tool schemas apply, now and
+    /// as they change. Hooks registered on the child apply there as well.
+    pub fn child(&self) -> Self {
+        Self::scope(self.0.sandbox.clone(), Some((self.clone(), Inherit::All)), self.0.background.clone())
+    }
+
+    /// A scope for a subagent that has hooks of its own in place of this scope's. It still
+    /// inherits the standard policy, the system layer and the tool schemas.
+    pub fn child_with(&self, own: impl IntoIterator<Item = Hook>) -> Self {
+        let child = Self::scope(
+            self.0.sandbox.clone(),
+            Some((self.clone(), Inherit::Mandatory)),
+            self.0.background.clone(),
+        );
+        own.into_iter().for_each(|hook| child.register(hook));
+        child
+    }
+
+    /// Adds a hook, in place of any of the same name that this scope has itself.
+    pub fn register(&self, hook: Hook) {
+        let entry = self.entry(hook);
+        self.edit(|own| {
+            own.entries.retain(|other| other.hook.name != entry.hook.name);
+            own.add([entry]);
+        });
+    }
+
+    /// Removes one of this scope's own hooks, and says whether it was there.
+    pub fn unregister(&self, name: &str) -> bool {
+        self.edit(|own| own.entries.extract_if(.., |entry| entry.hook.name == name).count() > 0)
+    }
+
+    /// How many hooks apply here, inherited ones included.
+    pub fn count(&self) -> usize {
+        self.registry().entries.len()
+    }
+
+    /// From now on, a rewrite of this tool's input that does not fit the schema is a denial.
+    pub fn set_tool_schema(&self, tool: impl Into<String>, schema: &Value) -> Result<(), InvalidSchema> {
+        let validator =
+            jsonschema::validator_for(schema).map_err(|error| InvalidSchema(error.to_string()))?;
+        let validate =
+            move |input: &Value| validator.validate(input).map_err(|error| error.masked().to_string());
+        self.edit(|own| own.schemas.insert(tool.into(), Arc::new(validate)));
+        Ok(())
+    }
+
+    /// Judges an event, and starts its background hooks on the Tokio runtime.
+    ///
+    /// Dropping the future cancels it: running plugins stop, and nothing is recorded.
+    ///
+    /// A run-control request that was admitted before gets the same outcome again, without any
+    /// hook running; with the same id and another payload, it is denied. The last 256 are kept.
+    pub async fn dispatch(&self, event: impl Into<Arc<Event>>) -> Outcome {
+        let event = event.into();
+        let judge = async || {
+            let registry = self.registry();
+            let mut outcome = judge::judge(&registry, event.clone(), None).await;
+            self.start_background(registry, &mut outcome);
+            outcome
+        };
+        match admission::request_of(&event) {
+            Some(request) => Box::pin(self.0.admissions.admit(request, &event, judge)).await,
+            None => judge().await,
+        }
+    }
+
+    /// Judges an event and does no more. Background hooks are left [`Status::Pending`], for
+    /// [`Hooks::run_background`]. A hook that has not answered by the deadline fails.
+    pub async fn judge(&self, event: impl Into<Arc<Event>>, deadline: Option<Instant>) -> Outcome {
+        judge::judge(&self.registry(), event.into(), deadline).await
+    }
+
+    /// Runs the background hooks of these names on an event, and waits for them.
+    pub async fn run_background(&self, event: impl Into<Arc<Event>>, names: &[String]) -> Vec<Report> {
+        run_background(&self.registry(), &event.into(), names).await
+    }
+
+    /// Waits for the background hooks that have been started, as a program should before it ends.
+    pub async fn finish_background(&self) {
+        let _all = self.0.background.acquire_many(MAX_BACKGROUND_EVENTS).await;
+    }
+
+    /// Compiles and configures every plugin now, so that no event has to wait for that.
+    pub async fn prepare(&self) -> Vec<Readiness> {
+        join_all(self.registry().entries.iter().map(|entry| Readiness::of(entry))).await
+    }
+
+    fn scope(sandbox: Sandbox, parent: Option<(Self, Inherit)>, background: Arc<Semaphore>) -> Self {
+        Self(Arc::new(Scope {
+            sandbox,
+            own: RwLock::default(),
+            parent,
+            admissions: Admissions::default(),
+            background,
+        }))
+    }
+
+    fn entry(&self, hook: Hook) -> Arc<Entry> {
+        Arc::new(Entry::new(hook, &self.0.sandbox))
+    }
+
+    fn edit<T>(&self, change: impl FnOnce(&mut Registry) -> T) -> T {
+        change(Arc::make_mut(&mut self.0.own.write().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    /// All that applies here at this moment.
+    fn registry(&self) -> Arc<Registry> {
+        let own = self.0.own.read().unwrap_or_else(PoisonError::into_inner).clone();
+        let Some((parent, inherit)) = &self.0.parent else { return own };
+        let mut registry = Arc::unwrap_or_clone(parent.registry());
+        registry.entries.retain(|entry| *inherit == Inherit::All || entry.hook.layer <= Layer::System);
+        registry.add(own.entries.iter().cloned());
+        registry.schemas.extend(own.schemas.clone());
+        Arc::new(registry)
+    }
+
+    fn start_background(&self, registry: Arc<Registry>, outcome: &mut Outcome) {
+        let (event, names) = (outcome.event.clone(), outcome.pending());
+        if names.is_empty() {
+            return;
+        }
+        let Ok(permit) = self.0.background.clone().try_acquire_owned() else {
+            return outcome
+                .adjustments
+                .push("The background hooks were not run: too many are waiting.".to_owned());
+        };
+        tokio::spawn(async move {
+            run_background(&registry, &event, &names).await;
+            drop(permit);
+        });
+    }
+}
+
+async fn run_background(registry: &Registry, event: &Arc<Event>, names: &[String]) -> Vec<Report> {
+    let named = |entry: &&Arc<Entry>| entry.hook.mode == Mode::Background && names.contains(&entry.hook.name);
+    let answers = join_all(registry.entries.iter().filter(named).map(|entry| entry.ask(event, None))).await;
+    answers.into_iter().flatten().map(|answer| answer.report).collect()
+}
+
+impl Outcome {
+    /// The names of the background hooks that want this event.
+    pub fn pending(&self) -> Vec<String> {
+        let pending = self.reports.iter().filter(|report| report.status == Status::Pending);
+        pending.map(|report| report.hook.clone()).collect()
+    }
+}
+
+impl fmt::Debug for Hooks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.registry().entries.iter().map(|entry| &entry.hook)).finish()
+    }
+}

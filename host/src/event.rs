@@ -1,0 +1,154 @@
+//! An event, in words that are the same on every runtime, and the payload that it came from.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde_json::Value;
+
+use crate::{Action, Agent, EventKind, Folders, Tool};
+
+/// An agent runtime, which has a dialect of JSON for its hooks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Runtime {
+    /// Claude Code and the Claude Agent SDK.
+    #[default]
+    Claude,
+    /// A3S Code.
+    A3s,
+}
+
+impl Runtime {
+    /// Every runtime.
+    pub const ALL: &[Self] = &[Self::Claude, Self::A3s];
+
+    /// Its name on the command line and in plugins.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::A3s => "a3s",
+        }
+    }
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Runtime {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::ALL.iter().copied().find(|runtime| runtime.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|runtime| runtime.name()).collect();
+            format!("the runtimes are {}", names.join(", "))
+        })
+    }
+}
+
+/// Something that an agent did or is about to do. It comes from [`Runtime::decode`] or a
+/// [`Session`](crate::Session).
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// The moment in the agent's work at which it fired.
+    pub kind: EventKind,
+    /// The runtime whose dialect it is in.
+    pub runtime: Runtime,
+    /// The runtime's own name for it, such as `PreToolUse`.
+    pub name: String,
+    /// Whether this is a gate: the answer can stop an action, and a failure denies it.
+    pub gate: bool,
+    /// The session.
+    pub session_id: Option<String>,
+    /// Pairs the events before and after one tool call or run-control request.
+    pub call_id: Option<String>,
+    /// The subagent in which it fired.
+    pub agent: Option<Agent>,
+    /// The runtime's own word, such as `plan` or `bypassPermissions`.
+    pub permission_mode: Option<String>,
+    /// Whether the agent is only still working because a hook kept it going.
+    pub stop_hook_active: bool,
+    /// What a `matcher` is tested against when there is no tool, such as a notification's type.
+    pub subject: Option<String>,
+    /// The skill that it is about.
+    pub skill: Option<String>,
+    /// Where the agent works.
+    pub folders: Folders,
+    /// The tool that it is about.
+    pub tool: Option<Tool>,
+    /// What the tool call does. Empty if there is no tool, or we do not know it.
+    pub actions: Vec<Action>,
+
+    /// Whether it is a special case of its kind, which the kind's usual names do not select.
+    pub(crate) narrow: bool,
+    pub(crate) payload: Value,
+    /// The payload's length in bytes, by which fuel and memory grow.
+    pub(crate) size: usize,
+    pub(crate) places: Places,
+    pub(crate) changed: Changed,
+}
+
+/// Where the large parts of an event are in its payload.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Places {
+    pub text: Option<String>,
+    pub input: Option<String>,
+    pub output: Option<String>,
+    /// One for each action.
+    pub actions: Vec<ActionPlace>,
+}
+
+/// Where an action came from: a JSON Pointer to an object, and keys of that object.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ActionPlace {
+    pub object: String,
+    pub target: Option<&'static str>,
+    pub content: Option<&'static str>,
+}
+
+/// The parts of an event that hooks have replaced.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Changed {
+    pub input: bool,
+    pub prompt: bool,
+    pub output: bool,
+}
+
+impl Event {
+    /// The prompt, response or message that the event is about.
+    pub fn text(&self) -> Option<&str> {
+        self.at(&self.places.text)?.as_str()
+    }
+
+    /// The new text that the action at this position writes.
+    pub fn content(&self, action: usize) -> Option<&str> {
+        let place = self.places.actions.get(action)?;
+        self.payload.pointer(&place.object)?.get(place.content?)?.as_str()
+    }
+
+    /// The tool's input, in the runtime's own keys.
+    pub fn tool_input(&self) -> Option<&Value> {
+        self.at(&self.places.input)
+    }
+
+    /// The tool's output or error.
+    pub fn tool_output(&self) -> Option<&Value> {
+        self.at(&self.places.output)
+    }
+
+    /// Everything that the runtime sent, with any rewrites applied.
+    pub fn payload(&self) -> &Value {
+        &self.payload
+    }
+
+    /// Whether the agent is about to stop, so that "block" would mean "keep going".
+    pub(crate) fn is_stop(&self) -> bool {
+        matches!(self.kind, EventKind::TurnEnd | EventKind::AgentEnd)
+    }
+
+    fn at(&self, place: &Option<String>) -> Option<&Value> {
+        self.payload.pointer(place.as_deref()?)
+    }
+}

@@ -1,0 +1,61 @@
+//! The `command_pattern` key: a regex over a command line.
+
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use regex::Regex;
+use regex_syntax::hir::literal::Extractor;
+
+use super::InvalidPattern;
+
+#[derive(Clone, Debug)]
+pub(crate) struct CommandPattern {
+    text: String,
+    /// Every match starts with one of these. Most commands hold none, and then the regex, which
+    /// costs far more to build than to run, is never built.
+    prefixes: Option<Vec<String>>,
+    regex: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl FromStr for CommandPattern {
+    type Err = InvalidPattern;
+
+    fn from_str(text: &str) -> Result<Self, InvalidPattern> {
+        let invalid =
+            |why: &dyn std::fmt::Display| InvalidPattern(format!("`{text}` is not a valid regex: {why}"));
+        let syntax = regex_syntax::parse(text).map_err(|error| match error {
+            regex_syntax::Error::Parse(error) => invalid(error.kind()),
+            error => invalid(&error),
+        })?;
+        let prefixes = Extractor::new().extract(&syntax).literals().and_then(|literals| {
+            literals.iter().map(|literal| String::from_utf8(literal.as_bytes().to_vec()).ok()).collect()
+        });
+        let pattern = Self { text: text.to_owned(), prefixes, regex: OnceLock::new() };
+        // Valid syntax can still be too big to build, but only if it is long or counts repetitions.
+        if text.len() > 200 || text.contains('{') {
+            pattern.regex().map_err(|error| invalid(error))?;
+        }
+        Ok(pattern)
+    }
+}
+
+impl CommandPattern {
+    pub fn is_found_in(&self, line: &str) -> bool {
+        self.prefixes.as_ref().is_none_or(|prefixes| prefixes.iter().any(|prefix| line.contains(prefix)))
+            && self.regex().ok().is_none_or(|regex| regex.is_match(line))
+    }
+
+    /// Whether every command of the line starts with a match, and the line neither expands nor
+    /// redirects anything. Separators inside quotes split the line too, which errs towards "no".
+    pub fn covers(&self, line: &str) -> bool {
+        let mut commands =
+            line.split([';', '&', '|', '\n', '\r']).map(str::trim).filter(|part| !part.is_empty());
+        let starts_with_match =
+            |command| self.regex().is_ok_and(|regex| regex.find(command).is_some_and(|m| m.start() == 0));
+        !line.contains(['$', '`', '<', '>', '(', ')']) && commands.all(starts_with_match)
+    }
+
+    fn regex(&self) -> Result<&Regex, &regex::Error> {
+        self.regex.get_or_init(|| Regex::new(&self.text)).as_ref()
+    }
+}

@@ -1,0 +1,117 @@
+//! A plugin's bytes and identity. Nothing here runs it.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::{fmt, fs, io};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::Failure;
+
+/// Name, SHA-256 and bytes of each file in `builtin/`.
+static BUILTIN: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
+
+/// A Python plugin is about 18 MB.
+const MAX_PLUGIN_BYTES: u64 = 128 << 20;
+
+/// A WebAssembly component. Clones share their bytes.
+#[derive(Clone)]
+pub struct Plugin(Arc<Source>);
+
+struct Source {
+    label: PathBuf,
+    binary: OnceLock<Binary>,
+}
+
+pub(crate) struct Binary {
+    pub sha256: String,
+    pub bytes: Cow<'static, [u8]>,
+}
+
+impl Binary {
+    fn new(bytes: Cow<'static, [u8]>) -> Self {
+        Self { sha256: hex::encode(Sha256::digest(&bytes)), bytes }
+    }
+}
+
+/// What a plugin says about itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// Its name.
+    pub name: String,
+    /// Its version.
+    pub version: String,
+    /// The events that it handles unless its hook lists others.
+    pub events: Vec<String>,
+    /// The names of the grants that it wants.
+    pub grants: Vec<String>,
+}
+
+impl Plugin {
+    /// One of the plugins inside this crate, such as `protect-paths`.
+    pub fn builtin(name: &str) -> Result<Self, Failure> {
+        let label = format!("builtin:{name}");
+        let Some(&(_, sha256, bytes)) = BUILTIN.iter().find(|builtin| builtin.0 == name) else {
+            let names: Vec<_> = BUILTIN.iter().map(|builtin| format!("`builtin:{}`", builtin.0)).collect();
+            return Err(Failure::Host(format!(
+                "unknown plugin `{label}`, expected one of {}",
+                names.join(", ")
+            )));
+        };
+        Ok(Self::new(label, Binary { sha256: sha256.to_owned(), bytes: bytes.into() }.into()))
+    }
+
+    /// A `.wasm` file. It is read once, when a hook first needs it.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::new(path, OnceLock::new())
+    }
+
+    /// A component in memory.
+    pub fn bytes(bytes: impl Into<Cow<'static, [u8]>>) -> Self {
+        Self::new("(in memory)", Binary::new(bytes.into()).into())
+    }
+
+    fn new(label: impl Into<PathBuf>, binary: OnceLock<Binary>) -> Self {
+        Self(Arc::new(Source { label: label.into(), binary }))
+    }
+
+    /// The file, or a label that stands in for one.
+    pub(crate) fn path(&self) -> &Path {
+        &self.0.label
+    }
+
+    pub(crate) fn binary(&self) -> Result<&Binary, Failure> {
+        if let Some(binary) = self.0.binary.get() {
+            return Ok(binary);
+        }
+        let bytes = read_bounded(self.path(), MAX_PLUGIN_BYTES)
+            .map_err(|error| Failure::Unreadable { path: self.to_string(), cause: error.to_string() })?;
+        Ok(self.0.binary.get_or_init(|| Binary::new(bytes.into())))
+    }
+}
+
+/// Reads a regular file. A pipe or a device might never end.
+pub(crate) fn read_bounded(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    match fs::metadata(path)? {
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+        metadata if metadata.len() > max_bytes => {
+            Err(io::Error::other(format!("it is over {} MB", max_bytes >> 20)))
+        }
+        _ => fs::read(path),
+    }
+}
+
+impl fmt::Display for Plugin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path().display().fmt(f)
+    }
+}
+
+impl fmt::Debug for Plugin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Plugin").field(&self.path()).finish()
+    }
+}

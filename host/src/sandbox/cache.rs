@@ -1,0 +1,112 @@
+//! The private folder of compiled code and of what is known about each plugin.
+//!
+//! An entry is its content followed by a CRC-32 of it, and is only ever replaced whole. That finds
+//! accidents, not forgery. Whatever goes wrong here, the entry is simply missing, and is made again.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+/// The name of an entry: a digest of all that its content depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Key(String);
+
+impl Key {
+    pub fn new(extension: &str, parts: &[&[u8]]) -> Self {
+        let mut digest = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION"));
+        for part in parts {
+            digest.update((part.len() as u64).to_le_bytes());
+            digest.update(part);
+        }
+        Self(format!("{}.{extension}", hex::encode(digest.finalize())))
+    }
+}
+
+pub(super) struct Cache {
+    wanted: Option<PathBuf>,
+    folder: OnceLock<Result<PathBuf, String>>,
+}
+
+impl Cache {
+    pub fn new(wanted: Option<PathBuf>) -> Self {
+        Self { wanted, folder: OnceLock::new() }
+    }
+
+    fn folder(&self) -> Result<&Path, &String> {
+        let open = || {
+            let folder = self.wanted.clone().ok_or("there is no cache folder")?;
+            make_private(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+            Ok(folder)
+        };
+        self.folder.get_or_init(open).as_deref()
+    }
+
+    /// Fails, with the reason, if no entry can be written.
+    pub fn probe(&self) -> Result<(), String> {
+        let folder = self.folder()?;
+        NamedTempFile::new_in(folder).map(drop).map_err(|error| error.to_string())
+    }
+
+    pub fn read(&self, key: &Key) -> Option<Vec<u8>> {
+        let mut bytes = fs::read(self.folder().ok()?.join(&key.0)).ok()?;
+        (crc32fast::hash(&bytes) == INTACT).then(|| bytes.truncate(bytes.len() - 4))?;
+        Some(bytes)
+    }
+
+    /// The entry's file, for mapping. It is checked through a small buffer, since faulting in fresh
+    /// memory for all of it would take longer than the check.
+    pub fn intact_file(&self, key: &Key) -> Option<PathBuf> {
+        let path = self.folder().ok()?.join(&key.0);
+        let (mut file, mut crc, mut buffer) =
+            (File::open(&path).ok()?, crc32fast::Hasher::new(), [0; 32 << 10]);
+        loop {
+            match file.read(&mut buffer).ok()? {
+                0 => return (crc.finalize() == INTACT).then_some(path),
+                length => crc.update(&buffer[..length]),
+            }
+        }
+    }
+
+    /// It is not synced: after a crash the checksum shows what did not reach the disk.
+    pub fn write(&self, key: &Key, content: &[u8]) {
+        let Ok(folder) = self.folder() else { return };
+        let _ = NamedTempFile::new_in(folder).and_then(|mut file| {
+            file.write_all(content)?;
+            file.write_all(&crc32fast::hash(content).to_le_bytes())?;
+            Ok(file.persist(folder.join(&key.0))?)
+        });
+    }
+
+    /// Waits until no other process is making the entry. The lock ends with the file, or the process.
+    pub fn lock(&self, key: &Key) -> Option<File> {
+        let file = File::create(self.folder().ok()?.join(&key.0).with_extension("lock")).ok()?;
+        file.lock().ok().map(|()| file)
+    }
+}
+
+/// The CRC-32 of anything that ends in its own CRC-32.
+const INTACT: u32 = 0x2144_DF1C;
+
+#[cfg(unix)]
+fn make_private(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+
+    let metadata = fs::metadata(folder).or_else(|_| {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        fs::metadata(folder)
+    })?;
+    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
+        return Err(io::Error::other("other users can write to it; delete it, and it is made again"));
+    }
+    Ok(())
+}
+
+/// A folder under the user's profile inherits its access list.
+#[cfg(not(unix))]
+fn make_private(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).create(folder)
+}

@@ -1,0 +1,108 @@
+//! Turns a component into linked native code, once for all the hooks and processes that use it.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+use tokio::sync::oneshot;
+use wasmtime::component::Component;
+
+use super::Sandbox;
+use super::bindings::PluginPre;
+use super::cache::Key;
+use super::state::State;
+use crate::Failure;
+
+/// A component that is ready to instantiate.
+pub(super) type Linked = PluginPre<State>;
+
+/// One that is ready or on its way. While a clone is held, other hooks share it.
+pub(super) type Code = Shared<BoxFuture<'static, Result<Linked, Failure>>>;
+
+#[derive(Default)]
+pub(super) struct Compiled(Mutex<HashMap<Key, Code>>);
+
+impl Compiled {
+    fn lock(&self) -> MutexGuard<'_, HashMap<Key, Code>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn insert(&self, key: Key, make: impl FnOnce() -> Code) -> Code {
+        let mut all = self.lock();
+        // Let go of code that no hook holds any more. A failure stays, so that it is not repeated.
+        all.retain(|_, code| code.strong_count() > Some(1) || !matches!(code.peek(), Some(Ok(_))));
+        all.entry(key).or_insert_with(make).clone()
+    }
+}
+
+impl Sandbox {
+    /// The key of the code for a component, which `parts` identify.
+    pub(super) fn code_key(&self, parts: &[&[u8]]) -> Result<Key, Failure> {
+        let engine = self.machine()?.compatibility.to_le_bytes();
+        Ok(Key::new("cwasm", &[&[&engine[..]], parts].concat()))
+    }
+
+    /// The code, if it is in memory, on its way, or in the cache.
+    pub(super) fn find_code(&self, key: &Key) -> Option<Code> {
+        let in_memory = self.0.compiled.lock().get(key).cloned();
+        in_memory.or_else(|| {
+            let linked = self.link(&self.load(key)?);
+            Some(self.0.compiled.insert(key.clone(), || std::future::ready(linked).boxed().shared()))
+        })
+    }
+
+    /// Starts compiling, on a thread that carries on and fills the cache even if nobody waits.
+    pub(super) fn compile(&self, key: Key, wasm: Vec<u8>) -> Code {
+        self.0.compiled.insert(key.clone(), || {
+            let (sandbox, (sender, receiver)) = (self.clone(), oneshot::channel());
+            // If the thread cannot start, or panics, the sender is dropped.
+            let _ =
+                thread::Builder::new().name("wasmhook-compile".into()).stack_size(8 << 20).spawn(move || {
+                    let _ = sender.send(sandbox.compile_now(&key, &wasm));
+                });
+            let crashed = |_| Err(Failure::InvalidPlugin("the compiler crashed".to_owned()));
+            receiver.map(move |result| result.unwrap_or_else(crashed)).boxed().shared()
+        })
+    }
+
+    fn compile_now(&self, key: &Key, wasm: &[u8]) -> Result<Linked, Failure> {
+        match wasm {
+            [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => {
+                return Err(invalid("it is a core module, not a component"));
+            }
+            [0, b'a', b's', b'm', ..] => {}
+            _ => return Err(invalid("it is not WebAssembly")),
+        }
+        let _lock = self.0.cache.lock(key);
+        if let Some(component) = self.load(key) {
+            return self.link(&component);
+        }
+        let component = Component::new(&self.machine()?.engine, wasm).map_err(invalid)?;
+        self.0.cache.write(key, &component.serialize().map_err(invalid)?);
+        self.link(&component)
+    }
+
+    #[allow(unsafe_code)]
+    fn load(&self, key: &Key) -> Option<Component> {
+        let (engine, cache) = (&self.machine().ok()?.engine, &self.0.cache);
+        // SAFETY: this is native code, so it must be our own compiler's. It is: the cache is writable
+        // by this user alone, only `compile_now` writes code to it, the key covers the engine, and
+        // the checksum has just been verified. A mapped file must also not change. We only ever
+        // replace entries by renaming, and a long-lived process takes a copy in case others do not.
+        let loaded = match self.0.long_lived {
+            true => unsafe { Component::deserialize(engine, cache.read(key)?) },
+            false => unsafe { Component::deserialize_file(engine, cache.intact_file(key)?) },
+        };
+        loaded.ok()
+    }
+
+    fn link(&self, component: &Component) -> Result<Linked, Failure> {
+        self.machine()?.linker.instantiate_pre(component).and_then(PluginPre::new).map_err(invalid)
+    }
+}
+
+fn invalid(why: impl std::fmt::Display) -> Failure {
+    Failure::InvalidPlugin(format!("{why:#}"))
+}

@@ -1,0 +1,87 @@
+//! How Wasmtime is set up, and what plugins may import.
+
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState};
+
+use wasmtime::component::{HasSelf, Linker};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result, WasmBacktraceDetails};
+
+use super::bindings::wasmhook::plugin::payload;
+use super::state::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES, State};
+use super::ticker::Ticker;
+
+/// How many calls can be under way at once. More wait their turn.
+pub(super) const SLOTS: u32 = 128;
+
+pub(super) struct Machine {
+    pub engine: Engine,
+    pub linker: Linker<State>,
+    pub ticker: Ticker,
+    /// Differs between any two engines that could not share compiled code. Wasmtime's own check on
+    /// loading would accept code from a compiler that has since been patched.
+    pub compatibility: u64,
+}
+
+impl Machine {
+    pub fn new(pooled: bool) -> Result<Self> {
+        let mut config = Config::new();
+        config
+            .consume_fuel(true)
+            .epoch_interruption(true)
+            .wasm_memory64(false)
+            // Nothing reads a guest's backtrace, and these tables would be loaded on every run.
+            .wasm_backtrace_max_frames(None)
+            .wasm_backtrace_details(WasmBacktraceDetails::Disable)
+            .generate_address_map(false)
+            .debug_symbols(false)
+            .native_unwind_info(cfg!(windows));
+        // Small machines and `ulimit -v` may not have the address space for a pool.
+        let with_pool = || Engine::new(config.clone().allocation_strategy(pool())).ok();
+        let engine = pooled.then(with_pool).flatten().map_or_else(|| Engine::new(&config), Ok)?;
+
+        let mut hasher = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut hasher);
+        Ok(Self {
+            linker: linker(&engine)?,
+            ticker: Ticker::start(&engine)?,
+            compatibility: hasher.finish(),
+            engine,
+        })
+    }
+}
+
+/// Every slot has room for the largest plugin, so that no plugin can use up another's share.
+fn pool() -> PoolingAllocationConfig {
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(SLOTS)
+        .total_stacks(SLOTS)
+        .total_core_instances(SLOTS * MAX_INSTANCES)
+        .total_memories(SLOTS * MAX_MEMORIES)
+        .total_tables(SLOTS * MAX_TABLES)
+        .max_memories_per_module(MAX_MEMORIES)
+        .max_tables_per_module(MAX_TABLES)
+        .table_elements(MAX_TABLE_ELEMENTS)
+        .max_component_instance_size(16 << 20)
+        .max_core_instance_size(16 << 20)
+        // Resetting the few pages that a call touched is much cheaper than faulting them in again.
+        .linear_memory_keep_resident(512 << 10)
+        .table_keep_resident(64 << 10)
+        .pagemap_scan(Enabled::Auto);
+    pool
+}
+
+fn linker(engine: &Engine) -> Result<Linker<State>> {
+    let mut linker = Linker::new(engine);
+    wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+    payload::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+
+    // Every hash map asks for this seed. Answering it without the WASI context keeps such plugins
+    // fit for a snapshot; see `State::used_wasi`.
+    linker.allow_shadowing(true).instance("wasi:random/insecure-seed@0.2.12")?.func_wrap(
+        "insecure-seed",
+        |_, ()| {
+            let random = RandomState::new();
+            Ok(((random.hash_one(0), random.hash_one(1)),))
+        },
+    )?;
+    Ok(linker)
+}

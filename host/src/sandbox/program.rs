@@ -1,0 +1,199 @@
+//! One plugin with one hook's settings, from its bytes to its answer.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
+use wasmtime::Store;
+
+use super::cache::Key;
+use super::call::{Budget, Call};
+use super::compile::{Code, Linked};
+use super::state::State;
+use super::{Sandbox, bindings, snapshot};
+use crate::matcher::Selector;
+use crate::plugin::Binary;
+use crate::{Event, Failure, Hook, Limits, Manifest, Mode, Plugin, Response, dialect};
+
+pub(crate) struct Program {
+    sandbox: Sandbox,
+    plugin: Plugin,
+    pinned: Option<String>,
+    settings: String,
+    limits: Limits,
+    enforced: bool,
+    facts: OnceLock<Facts>,
+    ready: OnceCell<Ready>,
+}
+
+/// What a first run of `describe` and `configure` showed. It is cached, so that a later process
+/// can tell which events the plugin wants without loading it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Facts {
+    pub manifest: Manifest,
+    /// Whether calls start from a snapshot taken after `configure`.
+    pub snapshot: bool,
+    #[serde(skip)]
+    pub events: Vec<Selector>,
+}
+
+struct Ready {
+    linked: Linked,
+    configured: bool,
+    _shared: Code,
+}
+
+impl Program {
+    pub fn new(sandbox: Sandbox, plugin: Plugin, hook: &Hook) -> Self {
+        Self {
+            sandbox,
+            plugin,
+            pinned: hook.sha256.clone(),
+            settings: hook.settings.to_string(),
+            limits: hook.limits,
+            enforced: hook.mode == Mode::Enforce,
+            facts: OnceLock::new(),
+            ready: OnceCell::new(),
+        }
+    }
+
+    /// The facts, if they can be had without running anything.
+    pub fn known_facts(&self) -> Option<&Facts> {
+        self.facts.get().or_else(|| {
+            let cached = self.sandbox.0.cache.read(&self.facts_key(self.binary().ok()?))?;
+            self.learn(serde_json::from_slice(&cached).ok()?).ok()
+        })
+    }
+
+    /// The facts. Finding them compiles the plugin, and checks the settings.
+    pub async fn facts(&self) -> Result<&Facts, Failure> {
+        match self.known_facts() {
+            Some(facts) => Ok(facts),
+            None => Box::pin(self.examine()).await,
+        }
+    }
+
+    /// Does all that must come before a first call.
+    pub async fn prepare(&self) -> Result<(), Failure> {
+        self.ready().await.map(drop)
+    }
+
+    pub fn is_prepared(&self) -> bool {
+        self.ready.initialized()
+    }
+
+    pub async fn handle(&self, event: &Arc<Event>) -> Call<Response> {
+        let ready = match self.ready().await {
+            Ok(ready) => ready,
+            Err(failure) => return failure.into(),
+        };
+        let work = async |store: &mut Store<State>| {
+            let plugin = ready.linked.instantiate_async(&mut *store).await?;
+            if !ready.configured {
+                configure(store, &plugin, &self.settings).await?;
+            }
+            store.data_mut().event = Some(event.clone());
+            let answer = plugin.wasmhook_plugin_hook().call_handle(store, &event.as_ref().into()).await?;
+            Ok(answer.map_err(Failure::Error)?.into())
+        };
+        self.sandbox.call(Budget::new(self.limits, event.size, self.enforced), work).await
+    }
+
+    fn binary(&self) -> Result<&Binary, Failure> {
+        let binary = self.plugin.binary()?;
+        match &self.pinned {
+            Some(pinned) if *pinned != binary.sha256 => {
+                Err(Failure::Altered { pinned: pinned.clone(), actual: binary.sha256.clone() })
+            }
+            _ => Ok(binary),
+        }
+    }
+
+    fn facts_key(&self, binary: &Binary) -> Key {
+        Key::new("json", &[binary.sha256.as_bytes(), self.settings.as_bytes()])
+    }
+
+    fn learn(&self, facts: Facts) -> Result<&Facts, Failure> {
+        let unusable = |error| Failure::InvalidPlugin(format!("it declares its events wrongly: {error}"));
+        let events = dialect::selectors(&facts.manifest.events).map_err(unusable)?;
+        Ok(self.facts.get_or_init(|| Facts { events, ..facts }))
+    }
+
+    /// What is cached is shared by hooks with other limits, so tight ones must not shape it.
+    fn setup_budget(&self) -> Budget {
+        let (own, usual) = (self.limits, Limits::default());
+        let limits =
+            Limits { fuel: own.fuel.max(usual.fuel), memory_mb: own.memory_mb.max(usual.memory_mb), ..own };
+        Budget::new(
+            Limits { timeout: own.timeout.max(usual.timeout), ..limits },
+            self.settings.len(),
+            self.enforced,
+        )
+    }
+
+    async fn examine(&self) -> Result<&Facts, Failure> {
+        let binary = self.binary()?;
+        let code = self.plain_code()?;
+        let linked = code.clone().await?;
+        let work = async |store: &mut Store<State>| {
+            let plugin = linked.instantiate_async(&mut *store).await?;
+            let manifest = plugin.wasmhook_plugin_hook().call_describe(&mut *store).await?;
+            configure(store, &plugin, &self.settings).await?;
+            Ok((manifest.into(), store.data().used_wasi()))
+        };
+        let call = self.sandbox.call(self.setup_budget(), work).await;
+        let (manifest, used_wasi) = call.result?;
+
+        // A snapshot takes two more compilations, whose time grows with the plugin's size. It is
+        // worth that when `configure` runs more instructions than the plugin has bytes.
+        let costly = call.fuel > binary.bytes.len() as u64;
+        let snapshot = costly && !used_wasi && snapshot::instrument(&binary.bytes).is_some();
+        let facts = self.learn(Facts { manifest, snapshot, events: Vec::new() })?;
+        self.sandbox.0.cache.write(&self.facts_key(binary), &serde_json::to_vec(facts).expect("plain data"));
+        if !snapshot {
+            let _ = self.ready.set(Ready { linked, configured: false, _shared: code });
+        }
+        Ok(facts)
+    }
+
+    async fn ready(&self) -> Result<&Ready, Failure> {
+        let configured = self.facts().await?.snapshot;
+        let load = || {
+            Box::pin(async move {
+                let code = if configured { self.snapshot_code().await? } else { self.plain_code()? };
+                Ok(Ready { linked: code.clone().await?, configured, _shared: code })
+            })
+        };
+        self.ready.get_or_try_init(load).await
+    }
+
+    fn plain_code(&self) -> Result<Code, Failure> {
+        let (sandbox, binary) = (&self.sandbox, self.binary()?);
+        let key = sandbox.code_key(&[binary.sha256.as_bytes()])?;
+        Ok(sandbox.find_code(&key).unwrap_or_else(|| sandbox.compile(key, binary.bytes.to_vec())))
+    }
+
+    async fn snapshot_code(&self) -> Result<Code, Failure> {
+        let (sandbox, binary) = (&self.sandbox, self.binary()?);
+        let key = sandbox.code_key(&[binary.sha256.as_bytes(), b"snapshot", self.settings.as_bytes()])?;
+        if let Some(code) = sandbox.find_code(&key) {
+            return Ok(code);
+        }
+        let (context, wasm) = snapshot::instrument(&binary.bytes)
+            .ok_or(Failure::InvalidPlugin("it cannot be snapshotted".into()))?;
+        let instrumented =
+            sandbox.compile(sandbox.code_key(&[binary.sha256.as_bytes(), b"instrumented"])?, wasm).await?;
+        let take = async |store: &mut Store<State>| {
+            snapshot::take(store, &context, &instrumented, &self.settings).await
+        };
+        Ok(sandbox.compile(key, sandbox.call(self.setup_budget(), take).await.result?))
+    }
+}
+
+pub(super) async fn configure(
+    store: &mut Store<State>,
+    plugin: &bindings::Plugin,
+    settings: &str,
+) -> wasmtime::Result<()> {
+    Ok(plugin.wasmhook_plugin_hook().call_configure(store, settings).await?.map_err(Failure::Settings)?)
+}
