@@ -1,0 +1,127 @@
+//! The whole `wasmhook run` process, from its start to its end.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use wasmhook_tests::{Project, Ran, bash, hook, pre};
+
+use crate::timing::Plan;
+
+const BASH_HOOK: &str = r#"
+path=$(jq -r '.tool_input.file_path // empty')
+if [[ $path == */migrations/applied/* ]]; then
+  echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"No."}}'
+else
+  echo '{}'
+fi
+"#;
+
+fn project(config: &str) -> Project {
+    let project = Project::new(env!("CARGO_BIN_EXE_wasmhook-under-test")).cold().config(config);
+    assert_eq!(project.feed(&["check"], "").code, 0);
+    project
+}
+
+fn frozen() -> String {
+    hook("frozen", "builtin:protect-paths", "settings = { deny_write = ['migrations/applied/**'] }")
+}
+
+fn write(path: &str, content: &str) -> Value {
+    pre("Write", json!({"file_path": format!("/home/dev/project/{path}"), "content": content}))
+}
+
+/// Feeds the events in turn to a command, and checks each decision.
+fn feeding(mut command: Command, events: &[(Value, &'static str)]) -> impl FnMut(usize) + use<> {
+    let events: Vec<_> = events.iter().map(|(event, decision)| (event.to_string(), *decision)).collect();
+    move |number| {
+        let (event, decision) = &events[number % events.len()];
+        assert_eq!(Ran::of(&mut command, event.as_bytes()).decision(), *decision);
+    }
+}
+
+pub fn compare() {
+    let events = [
+        (write("src/main.rs", "fn main() {}"), "pass"),
+        (write("migrations/applied/1.sql", ""), "deny"),
+        (bash("git status"), "pass"),
+    ];
+    let plan = Plan { rounds: 30, batch: 9 };
+    for (work, config) in [
+        ("One rule", format!("defaults = false\n{}", frozen())),
+        ("One rule and the standard policy", frozen()),
+    ] {
+        let project = project(&config);
+        let ours = || feeding(project.command(&["run"]), &events);
+        let mut script = project.program("/bin/bash");
+        script.arg(project.write("hook.sh", BASH_HOOK)).env("PATH", std::env::var_os("PATH").unwrap());
+        plan.compare(work, ours(), "bash and jq, one rule", feeding(script, &events));
+        plan.compare(
+            work,
+            ours(),
+            "`cat`",
+            feeding(project.program("/bin/cat"), &[(bash("git status"), "pass")]),
+        );
+    }
+}
+
+pub fn growth() {
+    let plan = Plan { rounds: 10, batch: 5 };
+    let rules = |count, matcher: &dyn Fn(usize) -> String| {
+        let rule = |n| {
+            hook(
+                &format!("h{n}"),
+                "builtin:rule",
+                &format!("{}\nsettings = {{ decision = 'pass', reason = '{n}' }}", matcher(n)),
+            )
+        };
+        project(&(0..count).map(rule).collect::<String>())
+    };
+    let unmatched = |n: usize| {
+        [
+            format!("matcher = 'mcp__a__t{n}'"),
+            format!("path_pattern = 'p{n}/**'"),
+            format!(r"command_pattern = '\btool{n} run'"),
+        ][n % 3]
+            .clone()
+    };
+    let (standard, event) = (project(""), [(bash("git status"), "pass")]);
+    let beside_none = |work: &str, project: Project| {
+        plan.compare(
+            work,
+            feeding(project.command(&["run"]), &event),
+            "the standard policy alone",
+            feeding(standard.command(&["run"]), &event),
+        );
+    };
+    beside_none("200 hooks that do not match", rules(200, &unmatched));
+    for count in [1, 10, 100] {
+        beside_none(&format!("{count} that match"), rules(count, &|_| String::new()));
+    }
+
+    let path_policy = project(&format!("defaults = false\n{}", frozen()));
+    for megabytes in [5, 50] {
+        let line = "    let greeting = format!(\"Hello, {name}!\"); // a line of source\n";
+        let event = write("src/big.rs", &line.repeat(megabytes * 1_000_000 / line.len()));
+        let text = event.to_string();
+        let parse = |_| drop(serde_json::from_slice::<Value>(text.as_bytes()).unwrap());
+        let ours = feeding(path_policy.command(&["run"]), &[(event, "pass")]);
+        Plan { rounds: 7, batch: 1 }.compare(
+            &format!("A {megabytes} MB write, path policy"),
+            ours,
+            "parsing its JSON",
+            parse,
+        );
+    }
+
+    let mut first = feeding(standard.command(&["run"]), &event);
+    let cold = |number| {
+        std::fs::remove_dir_all(&standard.cache).unwrap();
+        first(number);
+    };
+    Plan { rounds: 3, batch: 1 }.compare(
+        "First run, empty cache",
+        cold,
+        "the next run",
+        feeding(standard.command(&["run"]), &event),
+    );
+}

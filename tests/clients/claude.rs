@@ -1,0 +1,197 @@
+//! Claude Code obeys each kind of answer, as the files on disk and the model's requests show.
+
+use serde_json::{Value, json};
+use wasmhook_tests::{Project, Ran, hook};
+
+use crate::model::Model;
+use crate::{installed, project};
+
+struct Conversation {
+    project: Project,
+    /// Everything that the model was sent, as text.
+    told: String,
+    requests: usize,
+    /// Everything that the client reported, as text.
+    shown: String,
+}
+
+impl Conversation {
+    fn has(&self, file: &str) -> bool {
+        self.project.root.join(file).exists()
+    }
+
+    #[track_caller]
+    fn assert_told(&self, text: &str) {
+        assert!(self.told.contains(text), "the model was not told `{text}`: {}", self.shown);
+    }
+}
+
+/// Runs the client with the hook registered as the manual says. `allowed` tools need no permission.
+fn converse(project: Project, allowed: &[&str], calls: Vec<(&'static str, Value)>) -> Conversation {
+    let events = ["PreToolUse", "PermissionRequest", "UserPromptSubmit", "PostToolUse", "Stop"];
+    let entry = |event| {
+        let args = ["run", "--hook-event", event];
+        let handler = json!({"type": "command", "command": project.binary, "args": args, "timeout": 30, "onFailure": "block"});
+        (event.to_owned(), json!([{"hooks": [handler]}]))
+    };
+    let settings =
+        json!({"permissions": {"allow": allowed}, "hooks": serde_json::Map::from_iter(events.map(entry))});
+    project.write("../.claude/settings.json", settings.to_string());
+    project.write("../tmp/.keep", "");
+
+    let model = Model::start(calls);
+    let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let mut client = project.program("/usr/bin/timeout");
+    client.arg("180").arg(installed(&format!("@anthropic-ai/claude-agent-sdk-linux-{arch}/claude")));
+    client.args([
+        "-p",
+        "Do the scripted work.",
+        "--verbose",
+        "--output-format",
+        "stream-json",
+        "--permission-mode",
+        "default",
+    ]);
+    client.env("TMPDIR", project.home.join("tmp")).envs([
+        ("PATH", "/usr/bin:/bin"),
+        ("SHELL", "/bin/bash"),
+        ("LANG", "C.UTF-8"),
+        ("ANTHROPIC_BASE_URL", &model.url),
+        ("ANTHROPIC_API_KEY", "dummy"),
+        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+        ("DISABLE_AUTOUPDATER", "1"),
+    ]);
+    let ran = Ran::of(&mut client, b"");
+    assert!(ran.stdout.contains(r#""type":"result""#), "{ran:?}");
+    let requests = model.finish();
+    let told = requests.iter().map(|request| request["messages"].to_string()).collect();
+    Conversation { project, told, requests: requests.len(), shown: ran.stdout }
+}
+
+fn work(config: String, calls: Vec<(&'static str, Value)>) -> Conversation {
+    converse(project().config(config), &["Bash", "Write", "Read"], calls)
+}
+
+fn write(path: &str) -> (&'static str, Value) {
+    ("Write", json!({"file_path": path, "content": "select 1;"}))
+}
+
+fn bash(command: &str) -> (&'static str, Value) {
+    ("Bash", json!({"command": command}))
+}
+
+#[test]
+fn a_write_under_applied_migrations_is_refused_and_others_pass() {
+    let calls = vec![write("migrations/applied/001.sql"), write("migrations/002.sql")];
+    let done = work(hook("frozen", "frozen-migrations", ""), calls);
+    assert!(!done.has("migrations/applied/001.sql") && done.has("migrations/002.sql"));
+    done.assert_told("Applied migrations are immutable. Write a new migration instead.");
+}
+
+#[test]
+fn a_rewritten_write_lands_in_the_other_folder() {
+    let config = hook(
+        "drafts",
+        "builtin:redirect-writes",
+        "grants = { rewrite = true }\nsettings = { from = 'docs', to = 'drafts' }",
+    );
+    let done = work(config, vec![write("docs/a.md")]);
+    assert!(!done.has("docs/a.md"));
+    assert_eq!(std::fs::read_to_string(done.project.root.join("drafts/a.md")).unwrap(), "select 1;");
+}
+
+#[test]
+fn context_reaches_the_model_and_a_message_does_not() {
+    let rule = |event| {
+        hook(
+            event,
+            "builtin:rule",
+            &format!(
+                "events = ['{event}']\nsettings = {{ context = 'Note at {event}.', message = 'For the user.' }}"
+            ),
+        )
+    };
+    let events = ["UserPromptSubmit", "PreToolUse", "PostToolUse"];
+    let done = work(events.map(rule).concat(), vec![bash("touch ran")]);
+    events.iter().for_each(|event| done.assert_told(&format!("Note at {event}.")));
+    assert!(done.has("ran") && !done.told.contains("For the user."));
+}
+
+#[test]
+fn a_looping_plugin_blocks_its_call_and_the_next_one_runs() {
+    let done = work(
+        hook("spin", "puppet", "settings = { act = 'loop', when = 'first' }"),
+        vec![bash("touch first"), bash("touch second")],
+    );
+    assert!(!done.has("first") && done.has("second"));
+    done.assert_told("`spin` failed: it ran out of fuel");
+}
+
+#[test]
+fn ask_defer_and_halt_keep_the_tool_from_running() {
+    for (plugin, settings, requests, shown) in [
+        ("builtin:rule", "decision = 'ask', reason = 'A person decides.'", 2, "A person decides."),
+        ("builtin:rule", "decision = 'defer'", 1, "tool_deferred"),
+        ("puppet", "act = 'halt', text = 'Enough.'", 1, "Enough."),
+    ] {
+        let done = work(hook("h", plugin, &format!("settings = {{ {settings} }}")), vec![bash("touch ran")]);
+        assert!(
+            !done.has("ran") && done.requests == requests && done.shown.contains(shown),
+            "{}",
+            done.shown
+        );
+    }
+}
+
+#[test]
+fn passing_approves_nothing_and_a_permission_request_can_be_approved() {
+    let approver = "events = ['PermissionRequest']\ncommand_pattern = 'touch yes'\ngrants = { approve = true }\nsettings = { decision = 'allow' }";
+    let done = converse(
+        project().config(hook("ok", "builtin:rule", approver)),
+        &[],
+        vec![bash("touch no"), bash("touch yes")],
+    );
+    assert!(!done.has("no") && done.has("yes"));
+}
+
+#[test]
+fn a_broken_config_refuses_the_prompt() {
+    let done = work("[[hook]".to_owned(), vec![bash("touch ran")]);
+    assert!(
+        !done.has("ran") && done.requests == 0 && done.shown.contains("wasmhook.toml:1"),
+        "{}",
+        done.shown
+    );
+    assert!(!done.shown.contains("Do the scripted work."));
+}
+
+#[test]
+fn output_is_withheld_when_its_redactor_fails() {
+    let project = project().config(hook(
+        "hide",
+        "puppet",
+        "events = ['PostToolUse']\ngrants = { redact = true }\nsettings = { act = 'panic' }",
+    ));
+    let file = project.write("notes.txt", "swordfish");
+    let done = converse(
+        project,
+        &["Bash", "Read"],
+        vec![bash("cat notes.txt"), ("Read", json!({"file_path": file}))],
+    );
+    done.assert_told("wasmhook withheld this output");
+    assert!(done.requests == 3 && !done.told.contains("swordfish"));
+}
+
+#[test]
+fn a_stop_hook_keeps_the_agent_going_once() {
+    let done = work(
+        hook(
+            "more",
+            "puppet",
+            "events = ['Stop']\nsettings = { act = 'keep-going', text = 'Run the tests.' }",
+        ),
+        vec![],
+    );
+    done.assert_told("Run the tests.");
+    assert_eq!(done.requests, 2);
+}

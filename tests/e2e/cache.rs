@@ -1,0 +1,110 @@
+//! The compile cache saves time, and nothing that happens to it changes an answer.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+use wasmhook_tests::{Project, Ran, bash, hook};
+
+use crate::project;
+
+fn denying() -> Project {
+    project().cold().config(format!(
+        "defaults = false\n{}",
+        hook("no", "builtin:rule", "settings = { decision = 'deny', reason = 'No.' }")
+    ))
+}
+
+#[test]
+fn a_plugin_is_compiled_once_for_all_hooks_into_a_private_folder() {
+    let rule =
+        |name| hook(name, "builtin:rule", &format!("settings = {{ decision = 'deny', reason = '{name}' }}"));
+    let project = project().cold().config(format!("defaults = false\n{}{}", rule("a"), rule("b")));
+    let inodes =
+        || project.cached("cwasm").iter().map(|file| file.metadata().unwrap().ino()).collect::<Vec<_>>();
+
+    project.run(&bash("x")).assert_denied("a [a]\nb [b]");
+    let first = inodes();
+    project.run(&bash("x")).assert_denied("a [a]\nb [b]");
+    assert_eq!((first.len(), &first), (1, &inodes()));
+    assert_eq!(project.cache.join("wasmhook").metadata().unwrap().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn a_damaged_entry_is_noticed_and_made_again() {
+    let project = denying();
+    project.run(&bash("x")).assert_denied("No.");
+    let damages: [fn(&mut Vec<u8>); 3] = [
+        Vec::clear,
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| {
+            let at = bytes.len() / 3;
+            bytes[at] ^= 1;
+        },
+    ];
+    for damage in damages {
+        let files = [project.cached("cwasm"), project.cached("json")].concat();
+        let whole: Vec<_> = files.iter().map(|file| fs::read(file).unwrap()).collect();
+        for (file, mut bytes) in files.iter().zip(whole.clone()) {
+            damage(&mut bytes);
+            fs::write(file, bytes).unwrap();
+        }
+        project.run(&bash("x")).assert_denied("No.");
+        assert!(files.len() == 2 && files.iter().map(|file| fs::read(file).unwrap()).eq(whole));
+    }
+}
+
+#[test]
+fn a_cache_that_is_unusable_or_open_to_others_is_done_without() {
+    let blocked = denying();
+    blocked.write("../.cache", "a file where the folder should be");
+    let open = denying();
+    fs::create_dir_all(open.cache.join("wasmhook")).unwrap();
+    fs::set_permissions(open.cache.join("wasmhook"), fs::Permissions::from_mode(0o777)).unwrap();
+
+    for project in [blocked, open] {
+        project.run(&bash("x")).assert_denied("No.");
+        assert!(project.cached("cwasm").is_empty());
+        assert!(project.feed(&["check"], "").stdout.contains("every run will compile again"));
+    }
+}
+
+#[test]
+fn racing_cold_runs_all_answer() {
+    let project = denying();
+    let start = |_| {
+        let mut child = project.command(&["run"]).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(bash("x").to_string().as_bytes()).unwrap();
+        child
+    };
+    for child in (0..12).map(start).collect::<Vec<_>>() {
+        Ran::from(child.wait_with_output().unwrap()).assert_denied("No.");
+    }
+    assert_eq!(project.cached("cwasm").len(), 1);
+}
+
+#[test]
+fn a_changed_plugin_file_takes_effect_at_once() {
+    let project = project().config(hook("p", "../../project/p.wasm", "settings = { decision = 'ask' }"));
+    let builtin = |name| fs::read(wasmhook_tests::repository().join("host/builtin").join(name)).unwrap();
+    project.write("p.wasm", builtin("rule.wasm"));
+    assert_eq!(project.run(&bash("x")).decision(), "ask");
+    project.write("p.wasm", builtin("protect-paths.wasm"));
+    project.run(&bash("x")).assert_failed_closed("unknown field `decision`");
+}
+
+#[test]
+fn a_compile_that_misses_the_deadline_is_finished_for_the_retry() {
+    let project = denying();
+    project.run(&bash("x")).assert_denied("No.");
+    // Holding the entry's lock stands in for a slow compiler.
+    let lock = fs::File::open(&project.cached("lock")[0]).unwrap();
+    lock.lock().unwrap();
+    fs::remove_file(&project.cached("cwasm")[0]).unwrap();
+
+    project
+        .feed(&["run", "--deadline-ms", "4000"], bash("x").to_string())
+        .assert_failed_closed("still compiling");
+    drop(lock);
+    crate::cli::eventually(|| project.cached("cwasm").len() == 1);
+}
