@@ -49,3 +49,7 @@ pub mod prelude {
         export_plugin, json,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/writing-plugins.md")]
+struct Manual;

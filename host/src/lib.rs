@@ -63,3 +63,7 @@ pub use matcher::InvalidPattern;
 pub use outcome::{HookDenied, Mode, OnFailure, Outcome, Report, Status};
 pub use plugin::{Manifest, Plugin};
 pub use sandbox::Sandbox;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Manual;

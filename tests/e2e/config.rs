@@ -122,3 +122,24 @@ fn a_pinned_plugin_must_have_those_bytes() {
     pinned(&digest).run(&bash("ls")).assert_silent();
     pinned(&"0".repeat(64)).run(&bash("ls")).assert_failed_closed("not the pinned 0000");
 }
+
+#[test]
+fn every_config_in_the_manual_is_valid() {
+    let root = wasmhook_tests::repository();
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|page| page.unwrap().path());
+    let text: String =
+        pages.chain([root.join("README.md")]).map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let configs: Vec<_> =
+        text.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    assert!(configs.len() >= 4);
+    for config in configs {
+        let project = project();
+        project.write("team.toml", config);
+        project.write(
+            "target/wasm32-wasip2/release/my_guard.wasm",
+            std::fs::read(guest("frozen-migrations")).unwrap(),
+        );
+        let ran = project.feed(&["check", "--config", "team.toml"], "");
+        assert!(ran.code == 0 && !ran.stdout.contains("warning"), "{config}: {ran:?}");
+    }
+}
