@@ -180,6 +180,8 @@ pub struct Folders {
     pub cwd: String,
     /// The project root.
     pub project: String,
+    /// Further roots of the project, such as the git worktree that the agent is in.
+    pub other_roots: Vec<String>,
     /// The user's home folder.
     pub home: Option<String>,
     /// The folder for temporary files.

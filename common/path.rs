@@ -14,7 +14,8 @@ fn has_drive(path: &str) -> bool {
 
 /// Makes `path` absolute against the normalised folder `base`, and normalises it.
 pub fn resolve(base: &str, path: &str) -> String {
-    if is_windows(path) || has_drive(base) || base.starts_with("//") {
+    // Elsewhere `C:` is an ordinary name, so `C:/../x` is the working directory's `x`.
+    if is_windows(path) && !path.contains("..") || has_drive(base) || base.starts_with("//") {
         return resolve_windows(base, path);
     }
     let base = if path.starts_with('/') { "" } else { base };
@@ -80,6 +81,16 @@ impl Folders {
             }
             _ => resolve(base, path),
         }
+    }
+
+    /// The project's roots.
+    pub fn roots(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.project).chain(&self.other_roots).map(String::as_str)
+    }
+
+    /// The part of `path` below the nearest root of the project, or `None` if it is outside.
+    pub fn in_project<'a>(&self, path: &'a str) -> Option<&'a str> {
+        self.roots().filter_map(|root| self.below(root, path)).min_by_key(|rest| rest.len())
     }
 
     /// The part of `path` below `folder`: empty for the folder itself, `None` if it is elsewhere.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::facts::{Action, Folders};
+use super::facts::{Action, Folders, Search};
 use super::path;
 
 /// A glob over the paths of actions.
@@ -49,6 +49,9 @@ impl FromStr for PathPattern {
         let glob = text.trim().replace('\\', "/");
         if glob.is_empty() {
             return Err(invalid("it is empty"));
+        }
+        if ["$HOME", "${", "%USERPROFILE%"].iter().any(|variable| glob.starts_with(variable)) {
+            return Err(invalid("variables are not expanded; the home folder is `~`"));
         }
         let all: Vec<&str> = glob.split('/').collect();
         let anywhere = all[0] == "**"
@@ -94,22 +97,39 @@ fn is_glob(name: &str) -> bool {
 }
 
 impl Action {
-    /// The paths that the action names. A search's filter counts as one, wildcards and all.
+    /// The paths that the action names. Those in a search's filter count, wildcards and all.
     pub fn reach(&self, folders: &Folders) -> Vec<Cow<'_, str>> {
-        let filtered = match self {
-            Self::Search(search) => {
-                search.filter.as_ref().map(|glob| folders.resolve_from(&search.path, glob))
-            }
-            _ => None,
-        };
-        self.path().map(Cow::from).into_iter().chain(filtered.map(Cow::from)).collect()
+        let mut paths = Vec::from_iter(self.path().map(Cow::from));
+        if let Self::Search(Search { path, filter: Some(filter), .. }) = self {
+            let choices = alternatives(filter);
+            let globs = choices.iter().flat_map(|choice| choice.split([',', ' ']));
+            let wanted = globs.filter(|glob| !glob.is_empty() && !glob.starts_with('!'));
+            paths
+                .extend(wanted.map(|glob| folders.resolve_from(path, glob.trim_start_matches("**/")).into()));
+        }
+        paths
     }
+}
+
+/// Spells out the `{a,b}` groups of a glob, as far as a few hundred alternatives.
+fn alternatives(glob: &str) -> Vec<String> {
+    let (mut open, mut done) = (vec![glob.to_owned()], Vec::new());
+    while let Some(glob) = open.pop() {
+        let group = glob.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
+        match group.filter(|_| glob.len() < 1024 && open.len() + done.len() < 256) {
+            Some(((before, choices), after)) => {
+                open.extend(choices.split(',').map(|choice| [before, choice, after].concat()))
+            }
+            None => done.push(glob),
+        }
+    }
+    done
 }
 
 impl PathPattern {
     /// Whether the pattern covers this absolute, normalised path.
     pub fn matches(&self, folders: &Folders, path: &str) -> bool {
-        self.progress(folders, path).is_some_and(|reached| reached[self.names.len()])
+        self.progress(folders, path).any(|reached| reached[self.names.len()])
     }
 
     /// Whether the action may touch a path that the pattern covers. Deleting a folder touches what
@@ -127,22 +147,37 @@ impl PathPattern {
         self.base.is_none()
     }
 
+    /// The folders in which the pattern starts: one for each root of the project if it is relative,
+    /// and none if it can start anywhere.
+    pub fn bases(&self, folders: &Folders) -> Vec<String> {
+        let mut bases: Vec<_> = self
+            .base
+            .iter()
+            .flat_map(|base| folders.roots().map(|root| folders.resolve_from(root, base)))
+            .collect();
+        bases.dedup();
+        bases
+    }
+
     /// Whether `folder` is on the way to what the pattern covers. Past a `**` every path would be,
     /// so only the names before it count.
     fn leads_through(&self, folders: &Folders, folder: &str) -> bool {
-        let base = folders.resolve(self.base.as_deref().unwrap_or("."));
+        let bases = if self.starts_anywhere() { vec![folders.project.clone()] } else { self.bases(folders) };
         let fixed = self.names.iter().take_while(|name| *name != "**").count();
-        folders.below(folder, &base).is_some()
-            || self.progress(folders, folder).is_some_and(|reached| reached[..fixed].contains(&true))
+        bases.iter().any(|base| folders.below(folder, base).is_some())
+            || self.progress(folders, folder).any(|reached| reached[..fixed].contains(&true))
     }
 
-    /// For each `n`, whether the first `n` globs can account for all of `path`.
-    fn progress(&self, folders: &Folders, path: &str) -> Option<Vec<bool>> {
-        let rest = match &self.base {
-            Some(base) => folders.below(&folders.resolve(base), path)?,
-            // The names of the folders above the project say nothing about a file inside it.
-            None => folders.below(&folders.project, path).unwrap_or(path),
-        };
+    /// How far the pattern gets along `path`, from each place where it can start.
+    fn progress(&self, folders: &Folders, path: &str) -> impl Iterator<Item = Vec<bool>> {
+        // The names of the folders above the project say nothing about a file inside it.
+        let anywhere = self.starts_anywhere().then(|| folders.in_project(path).unwrap_or(path));
+        let anchored = self.bases(folders).into_iter().filter_map(move |base| folders.below(&base, path));
+        anywhere.into_iter().chain(anchored).map(|rest| self.follow(folders, rest))
+    }
+
+    /// For each `n`, whether the first `n` globs can account for all of `rest`.
+    fn follow(&self, folders: &Folders, rest: &str) -> Vec<bool> {
         let fold = |text| if folders.ignore_case { str::to_lowercase(text).into() } else { Cow::from(text) };
         let mut reached = vec![false; self.names.len() + 1];
         reached[0] = true;
@@ -152,12 +187,13 @@ impl PathPattern {
             for (at, glob) in self.names.iter().enumerate().rev() {
                 if reached[at] && glob != "**" {
                     reached[at] = false;
-                    reached[at + 1] |= fast_glob::glob_match(&*fold(glob), &*name);
+                    // Web frameworks have real names such as `[id]`.
+                    reached[at + 1] |= fold(glob) == name || fast_glob::glob_match(&*fold(glob), &*name);
                 }
             }
             self.skip_globstars(&mut reached);
         }
-        Some(reached)
+        reached
     }
 
     /// `**` may match no name at all.

@@ -53,12 +53,24 @@ thread_local! {
 
 impl<P: Package> Guest for P {
     fn describe() -> Manifest {
-        let wanted = |name: &&str| WantedGrant { name: (*name).to_owned(), scope: Vec::new() };
+        let wants =
+            CONFIGURED.with(|cell| cell.get()?.downcast_ref().map(P::Plugin::wants)).unwrap_or_default();
+        let wanted = |text: &str| {
+            let (name, scope) =
+                text.split_once(':').map_or((text, None), |(name, scope)| (name, Some(scope)));
+            WantedGrant { name: name.to_owned(), scope: Vec::from_iter(scope.map(str::to_owned)) }
+        };
         Manifest {
             name: P::NAME.to_owned(),
             version: P::VERSION.to_owned(),
             events: P::Plugin::EVENTS.iter().map(|&name| name.to_owned()).collect(),
-            grants: P::Plugin::GRANTS.iter().map(wanted).collect(),
+            grants: P::Plugin::GRANTS
+                .iter()
+                .copied()
+                .chain(wants.iter().map(String::as_str))
+                .map(wanted)
+                .collect(),
+            extras: Vec::new(),
         }
     }
 

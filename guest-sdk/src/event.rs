@@ -25,6 +25,8 @@ pub struct Event {
     pub stop_hook_active: bool,
     /// What a `matcher` is tested against when there is no tool, such as a notification's type.
     pub subject: Option<String>,
+    /// The skill or slash command that it is about.
+    pub skill: Option<String>,
     /// Where the agent works.
     pub folders: Folders,
     /// The tool that the event is about.
@@ -45,12 +47,13 @@ impl Event {
     /// Whether the call may write or delete this file or folder, or anything under it. A relative
     /// path starts at the project root. True of an opaque action.
     pub fn writes_under(&self, path: &str) -> bool {
-        let protected = self.folders.resolve(path);
-        let below = |folder, path| self.folders.below(folder, path).is_some();
-        self.actions.iter().any(|action| match action {
-            Action::Write(path) => below(&protected, path),
-            Action::Delete(path) => below(&protected, path) || below(path, &protected),
-            _ => *action == Action::Opaque,
+        let below = |folder: &str, path: &str| self.folders.below(folder, path).is_some();
+        self.folders.roots().map(|root| self.folders.resolve_from(root, path)).any(|protected| {
+            self.actions.iter().any(|action| match action {
+                Action::Write(path) => below(&protected, path),
+                Action::Delete(path) => below(&protected, path) || below(path, &protected),
+                _ => *action == Action::Opaque,
+            })
         })
     }
 

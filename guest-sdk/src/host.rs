@@ -13,8 +13,8 @@ pub trait Host: Sealed {
     /// The prompt, response or message that the event is about.
     fn text(&self) -> Option<String>;
 
-    /// The new text that the action at this position writes: a whole file, the new part of an
-    /// edit, or a diff.
+    /// The new text that the action at this position writes: a whole file, or what an edit or a
+    /// patch adds.
     fn content(&self, action: usize) -> Option<String>;
 
     /// The tool's input, in the runtime's own keys.

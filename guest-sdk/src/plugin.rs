@@ -47,13 +47,19 @@ pub trait Plugin: Sized + 'static {
     /// The events to handle unless the config lists others, spelled as in the config.
     const EVENTS: &[&str] = &["tool.before"];
 
-    /// The grants that the plugin needs, such as `rewrite`. Only the config can give them.
+    /// The grants that the plugin needs, such as `rewrite` or `read:docs`. Only the config can give
+    /// them, but `wasmhook check` says which are missing.
     const GRANTS: &[&str] = &[];
 
     /// Checks and digests the settings. Do costly work here, such as building regexes: the host
     /// then does it once, and starts every call from a snapshot. It cannot if this function prints,
     /// or reads the clock, the environment or random numbers.
     fn configure(settings: Self::Settings) -> Result<Self>;
+
+    /// The grants that these settings need, beyond [`Plugin::GRANTS`] and spelled in the same way.
+    fn wants(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Judges one event. Nothing that it changes outlives the call.
     fn handle(&self, event: &Event, host: &dyn Host) -> Result<Response>;
@@ -120,10 +126,11 @@ macro_rules! export_plugin {
 
 /// Builds a plugin from the JSON text of its settings.
 pub(crate) fn configure<P: Plugin>(settings: &str) -> Result<P> {
-    let settings = serde_json::from_str(settings).map_err(|error| {
-        // The position is in JSON that the user never sees.
-        let position = format!(" at line {} column {}", error.line(), error.column());
-        error.to_string().trim_end_matches(&position).to_owned()
-    })?;
+    let settings = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(settings))
+        .map_err(|error| {
+            // The position is in JSON that the user never sees. The key is of more use.
+            let position = format!(" at line {} column {}", error.inner().line(), error.inner().column());
+            error.to_string().trim_end_matches(&position).to_owned()
+        })?;
     P::configure(settings)
 }

@@ -65,6 +65,7 @@ fn folders() -> Folders {
     Folders {
         cwd: "/home/dev/project".to_owned(),
         project: "/home/dev/project".to_owned(),
+        other_roots: Vec::new(),
         home: Some("/home/dev".to_owned()),
         temp: "/tmp".to_owned(),
         ignore_case: false,
@@ -87,6 +88,7 @@ impl Given {
             permission_mode: Some("default".to_owned()),
             stop_hook_active: false,
             subject: None,
+            skill: None,
             folders: folders(),
             tool: None,
             actions: Vec::new(),

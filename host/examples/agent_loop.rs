@@ -22,7 +22,7 @@ async fn main() -> Result<()> {
             .grant(Grant::Rewrite),
     );
     hooks.register(
-        Hook::from_fn("no-empty-files", |event| match event.content(0) {
+        Hook::from_fn("no-empty-files", |event| match event.content(0).as_deref() {
             Some("") => Ok(Response::deny("Say something in the file.")),
             _ => Ok(Response::pass()),
         })

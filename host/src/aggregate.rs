@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde_json::Map;
 
-use crate::outcome::HOST;
 use crate::{Decision, Effect, Event, Failure, Mode, OnFailure, Outcome, Report, Response, Status};
 
 /// A hook's report, with what is needed to count it.
@@ -52,13 +51,6 @@ pub(crate) fn aggregate(event: Arc<Event>, ballots: impl IntoIterator<Item = Bal
 }
 
 impl Outcome {
-    /// The outcome when the host itself cannot judge an event: at a gate a denial, and elsewhere a
-    /// message for the user.
-    pub fn failed(event: impl Into<Arc<Event>>, failure: Failure) -> Self {
-        let report = Report::new(HOST, Mode::Enforce, Status::Failed(failure));
-        aggregate(event.into(), [Ballot { report, on_failure: OnFailure::Deny, allow_void: None }])
-    }
-
     fn count_answer(&mut self, report: &Report, response: &Response, allow_void: Option<&str>) -> Decision {
         let mut decision = response.decision;
         if let (Decision::Allow, Some(why)) = (decision, allow_void) {

@@ -1,5 +1,6 @@
 //! An event, in words that are the same on every runtime, and the payload that it came from.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -83,6 +84,8 @@ pub struct Event {
 
     /// Whether it is a special case of its kind, which the kind's usual names do not select.
     pub(crate) narrow: bool,
+    /// The tools that the call's input calls in turn, as a batch does.
+    pub(crate) inner_tools: Vec<Tool>,
     pub(crate) payload: Value,
     /// The payload's length in bytes, by which fuel and memory grow.
     pub(crate) size: usize,
@@ -106,6 +109,7 @@ pub(crate) struct ActionPlace {
     pub object: String,
     pub target: Option<&'static str>,
     pub content: Option<&'static str>,
+    pub is_diff: bool,
 }
 
 /// The parts of an event that hooks have replaced.
@@ -122,10 +126,17 @@ impl Event {
         self.at(&self.places.text)?.as_str()
     }
 
-    /// The new text that the action at this position writes.
-    pub fn content(&self, action: usize) -> Option<&str> {
+    /// The new text that the action at this position writes: a whole file, or what an edit or a
+    /// patch adds.
+    pub fn content(&self, action: usize) -> Option<Cow<'_, str>> {
         let place = self.places.actions.get(action)?;
-        self.payload.pointer(&place.object)?.get(place.content?)?.as_str()
+        let text = self.payload.pointer(&place.object)?.get(place.content?)?.as_str()?;
+        let added = || {
+            text.split_inclusive('\n')
+                .filter(|line| !line.starts_with("+++ "))
+                .filter_map(|line| line.strip_prefix('+'))
+        };
+        Some(if place.is_diff { added().collect() } else { text.into() })
     }
 
     /// The tool's input, in the runtime's own keys.

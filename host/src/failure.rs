@@ -22,7 +22,7 @@ pub enum Failure {
     #[error("it had a stack overflow. Fix the plugin's recursion.")]
     StackOverflow,
     /// The hook panicked, with this message.
-    #[error("it panicked: {0}. Report this to the hook's author.")]
+    #[error("it panicked ({0}). Report this to the hook's author.")]
     Panic(String),
     /// The plugin trapped in some other way, or broke the component model's rules.
     #[error("it trapped: {0}. Report this to the plugin's author.")]

@@ -43,6 +43,7 @@ mod matcher;
 // What runtimes and users write.
 mod config;
 mod dialect;
+mod git;
 mod hook;
 
 // The only user of Wasmtime.

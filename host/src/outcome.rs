@@ -106,7 +106,7 @@ impl Report {
                 let given =
                     [response.reason.as_str()].into_iter().chain(halt).find(|text| !text.trim().is_empty());
                 let text =
-                    given.map_or_else(|| format!("The policy here is: {}.", self.counted), str::to_owned);
+                    given.map_or_else(|| format!("The hook's decision is {}.", self.counted), str::to_owned);
                 let rule = response.rule.as_ref().map_or(String::new(), |rule| format!("/{rule}"));
                 format!("{text} [{hook}{rule}]")
             }

@@ -84,6 +84,10 @@ fn the_registered_event_says_whether_unreadable_input_is_at_a_gate() {
     );
     assert_eq!(run(&["--hook-event", "PreCompact"]).1["decision"], "block");
     assert_eq!(run(&["--hook-event", "Misspelt"]).0, 2);
+    project().feed(&["run", "--hook-event", "Misspelt"], "{}").assert_failed_closed("hook_event_name");
+    project()
+        .feed(&["run", "--hook-event", "PreToolUse"], r#"{"hook_event_name": "New"}"#)
+        .assert_failed_closed("unknown event");
     assert_eq!(run(&["--runtime", "a3s"]).1["action"], "block");
     assert_eq!(run(&["--runtime", "a3s", "--hook-event", "post_tool_use"]).1["action"], "continue");
 }

@@ -149,6 +149,7 @@ async fn a_tool_call_takes_every_verb() {
         (vec![rewrite(), Response::ask("")], "ask", true),
         (vec![defer()], "defer", false),
         (vec![rewrite(), defer()], "deny", false),
+        (vec![rewrite(), defer(), Response::ask("")], "deny", false),
         (vec![defer(), Response::ask("")], "ask", false),
         (vec![Response::retry("", 5)], "deny", false),
         (vec![rewrite(), Response::deny("")], "deny", false),

@@ -153,6 +153,10 @@ fn check_warns_of_what_is_valid_but_silently_off() {
     let rule = |terms| hook("r", "builtin:rule", &format!("{terms}\nsettings = {{ decision = 'deny' }}"));
     for (config, warning) in [
         (rule("matcher = 'bash'"), "`Bash` matches on every runtime"),
+        (rule("matcher = 'Bash'\npath_pattern = '*.env'"), "nothing to test"),
+        (rule("events = ['UserPromptSubmit']\ncommand_pattern = 'x'"), "events that have no tool"),
+        (rule("events = ['UserPromptSubmit', 'PreToolUse']\nmatcher = 'Bash'"), "no tool or subject"),
+        (hook("r", "builtin:rule", "settings = { decision = 'allow' }"), "grants = { approve = true }"),
         (rule("matcher = 'Edit Write'"), "Separate names"),
         (rule("matcher = 'Bash(git *)'"), "command_pattern"),
         (rule("matcher = 'Bash'\nevents = ['Stop']"), "that is ignored"),
@@ -170,4 +174,28 @@ fn check_warns_of_what_is_valid_but_silently_off() {
     assert!(!project.feed(&["check"], "").stdout.contains("warning"));
     project.write("wasmhook.toml", "");
     assert!(project.feed(&["check"], "").stdout.contains("./wasmhook.toml is not in force"));
+}
+
+#[test]
+fn the_projects_patterns_hold_in_its_worktrees() {
+    let project =
+        project().config(hook("p", "builtin:protect-paths", "settings = { deny_write = ['db/**'] }"));
+    for args in
+        ["init -q", "commit -q --allow-empty -m first", "worktree add -q ../tree", "init -q ../unrelated"]
+    {
+        project.git(args);
+    }
+    for (cwd, path, decision) in [
+        ("tree", "db/1.sql", "deny"),
+        ("tree", "../project/db/1.sql", "deny"),
+        ("unrelated", "db/1.sql", "pass"),
+    ] {
+        let mut event = pre("Write", json!({"file_path": path}));
+        event["cwd"] = json!(project.home.join(cwd));
+        let ran = Ran::of(
+            project.command(&["run"]).env("CLAUDE_PROJECT_DIR", &project.root),
+            event.to_string().as_bytes(),
+        );
+        assert_eq!(ran.decision(), decision, "{cwd} {path}");
+    }
 }

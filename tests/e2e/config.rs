@@ -19,6 +19,8 @@ fn a_mistake_is_an_error_with_its_line_and_what_was_meant() {
         ("matcher = 'Bash|*'", "not a valid matcher"),
         ("command_pattern = 'a('", "not a valid regex: unclosed group"),
         (r"command_pattern = '\w{9999}{99}'", "not a valid regex"),
+        (r#"command_pattern = "\bnpm""#, "use single quotes"),
+        ("path_pattern = '$HOME/a'", "the home folder is `~`"),
         ("path_pattern = 'src/[a'", "not a valid path pattern"),
         ("path_pattern = '!src/**'", "cannot negate"),
         ("skill = '{a'", "not a valid glob"),

@@ -251,3 +251,32 @@ async fn a_background_hook_gets_the_final_event_and_is_not_waited_for() {
     hooks.finish_background().await;
     assert_eq!(seen.try_recv(), Ok(Some(json!({"command": "x a"}))));
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_guard_waits_for_a_shadow_hook() {
+    let reached = Arc::new(Notify::new());
+    let (waiting, reaching) = (reached.clone(), reached);
+    let shadow = Hook::from_async("a-shadow", move |_| {
+        let reached = waiting.clone();
+        async move {
+            reached.notified().await;
+            Ok(Response::deny(""))
+        }
+    });
+    let last = Hook::from_async("c-last", move |_| {
+        reaching.notify_one();
+        std::future::ready(Ok(Response::pass()))
+    });
+    let all = [shadow.mode(Mode::Shadow), says("b-may-skip", Response::pass()).grant(Grant::Skip), last];
+    let outcome = hooks(all).dispatch(command("x")).await;
+    assert_eq!(
+        (outcome.decision, outcome.reports[0].response()),
+        (Decision::Pass, Some(&Response::deny("")))
+    );
+}
+
+#[test]
+fn output_that_the_host_failed_to_check_is_withheld() {
+    let result = session().tool_result("Bash", json!({"command": "x"}), json!("secret")).unwrap();
+    assert_ne!(Outcome::failed(result, Failure::TooLate).replaced_output().unwrap(), "secret");
+}

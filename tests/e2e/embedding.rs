@@ -181,6 +181,29 @@ async fn a_run_control_request_is_admitted_once() {
     for id in 0..256 {
         assert_eq!(steer(&id.to_string(), "left").await.decision, Decision::Pass);
     }
+    assert_eq!(steer("refused", "bad").await.decision, Decision::Retry(1));
     assert_eq!(steer("0", "right").await.decision, Decision::Deny);
     assert_eq!(steer("a", "right").await.decision, Decision::Pass);
+}
+
+#[tokio::test]
+async fn a_hook_that_shares_a_standard_hooks_name_does_not_replace_it() {
+    let hooks =
+        Hooks::new(Sandbox::long_lived(Some(build_folder("test-cache/wasmhook"))), Config::standard());
+    hooks.register(says("protect-paths", Response::pass()));
+    let outcome = hooks.dispatch(session().tool_call("Read", json!({"file_path": ".env"})).unwrap()).await;
+    assert_eq!(outcome.decision, Decision::Deny);
+}
+
+#[tokio::test]
+async fn waiting_for_background_hooks_does_not_drop_new_ones() {
+    let barrier = Arc::new(Barrier::new(2));
+    let meets = Hook::from_async("later", move |_| {
+        let barrier = barrier.clone();
+        async move { Ok(Response::pass().context(barrier.wait().await.is_leader().to_string())) }
+    });
+    let hooks = hooks([meets.mode(wasmhook::Mode::Background)]);
+    assert!(hooks.dispatch(command("first")).await.adjustments.is_empty());
+    let ((), second) = tokio::join!(biased; hooks.finish_background(), hooks.dispatch(command("second")));
+    assert!(second.adjustments.is_empty());
 }

@@ -33,6 +33,7 @@ fn a_bad_command_line_denies_at_a_gate_and_never_keeps_the_agent_going() {
     for args in [
         &["run", "--bogus"][..],
         &["rnu"],
+        &[],
         &["run", "--runtime", "vim"],
         &["run", "--deadline-ms=soon"],
         &["--config", "x", "run"],

@@ -138,6 +138,8 @@ async fn path_patterns_are_globs_from_the_project_root() {
         ("../shared/**", "/home/dev/shared/a", true),
         ("~/.config/**", "~/.config/a", true),
         ("**", "a", true),
+        ("app/[id]/page.tsx", "app/[id]/page.tsx", true),
+        ("db/**", "C:/../db/a", true),
     ] {
         let write = session().tool_call("Write", json!({"file_path": path})).unwrap();
         assert_eq!(sees(guard().path_pattern(pattern).unwrap(), write).await, expected, "{pattern} {path}");
@@ -184,6 +186,8 @@ async fn an_allow_counts_only_if_the_matchers_cover_the_whole_call() {
         ("git status -s", true),
         ("git status && git diff", true),
         ("git status && x", false),
+        ("git status=1 x", false),
+        ("git difftool", false),
         ("git status\nx", false),
         ("git status | sh", false),
         ("x # git status", false),
@@ -202,5 +206,37 @@ async fn an_allow_counts_only_if_the_matchers_cover_the_whole_call() {
     ] {
         let outcome = docs.dispatch(event("pre_tool_use", json!({"tool": "patch", "args": args}))).await;
         assert_eq!((outcome.reports.len(), outcome.decision == Decision::Allow), (1, allowed), "{args}");
+    }
+}
+
+#[tokio::test]
+async fn the_calls_inside_a_batch_are_matched_and_must_all_be_covered() {
+    let batch = |other: Value| {
+        let invocations = json!([{"tool": "bash", "args": {"command": "git status"}}, other]);
+        event("pre_tool_use", json!({"tool": "batch", "args": {"invocations": invocations}}))
+    };
+    let approver = || says("ok", Response::allow()).grant(Grant::Approve);
+    for hook in [approver().matcher("Bash").unwrap(), approver().command_pattern("git status").unwrap()] {
+        let hooks = hooks([hook]);
+        let same = hooks.dispatch(batch(json!({"tool": "bash", "args": {"command": "git status"}}))).await;
+        let unknown = hooks.dispatch(batch(json!({"tool": "program", "args": {}}))).await;
+        assert_eq!(
+            (same.decision, unknown.decision, unknown.reports.len()),
+            (Decision::Allow, Decision::Pass, 1)
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_searchs_filter_counts_in_each_of_its_spellings() {
+    for (filter, expected) in [
+        ("**/db/**", true),
+        ("{db,x}/*.{sql,md}", true),
+        ("*.md,db/*", true),
+        ("!db/*", false),
+        ("*.sql", false),
+    ] {
+        let search = session().tool_call("Grep", json!({"pattern": "x", "glob": filter})).unwrap();
+        assert_eq!(sees(guard().path_pattern("db/**").unwrap(), search).await, expected, "{filter}");
     }
 }

@@ -79,7 +79,7 @@ fn judge(event: &str, plans: &[Plan], delays: &[u64]) -> Outcome {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn the_outcome_does_not_depend_on_finishing_order(

@@ -85,6 +85,19 @@ impl Project {
         self.feed(&["run", "--runtime", runtime], event.to_string())
     }
 
+    /// Runs the real git in the project.
+    pub fn git(&self, args: &str) {
+        let mut git = self.program("git");
+        git.env("PATH", std::env::var_os("PATH").unwrap()).args([
+            "-c",
+            "user.name=t",
+            "-c",
+            "user.email=t@example.com",
+        ]);
+        let ran = Ran::of(git.args(args.split(' ')), b"");
+        assert_eq!(ran.code, 0, "{ran:?}");
+    }
+
     /// The files in the cache that have this extension.
     pub fn cached(&self, extension: &str) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.cache.join("wasmhook")).into_iter().flatten();

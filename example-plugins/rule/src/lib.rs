@@ -45,6 +45,10 @@ impl Plugin for Rule {
         Ok(Self(response))
     }
 
+    fn wants(&self) -> Vec<String> {
+        Vec::from_iter((self.0.decision == Decision::Allow).then(|| "approve".to_owned()))
+    }
+
     fn handle(&self, _event: &Event, _host: &dyn Host) -> Result<Response> {
         Ok(self.0.clone())
     }

@@ -106,6 +106,12 @@ fn locate(plugin: &Spanned<String>, folder: &Path) -> Result<Plugin, Fault> {
     if let Some(name) = plugin.get_ref().strip_prefix("builtin:") {
         return Plugin::builtin(name).map_err(|error| (plugin.span(), error.to_string()));
     }
+    if Plugin::builtin(plugin.get_ref()).is_ok() {
+        return Err((
+            plugin.span(),
+            format!("this is not a `.wasm` file; did you mean `builtin:{}`?", plugin.get_ref()),
+        ));
+    }
     // One file serves a team, whichever separator its author's system uses.
     let path = PathBuf::from(plugin.get_ref().replace('\\', "/"));
     Ok(Plugin::file(match (path.strip_prefix("~"), std::env::home_dir()) {

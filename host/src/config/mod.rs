@@ -71,13 +71,18 @@ impl Config {
         Ok(Self { hooks: file::hooks(text, path.as_ref())? })
     }
 
-    /// What to run when the config cannot be loaded: the standard policy, and a hook that fails on
-    /// every event with this error. Gates then deny, and other events warn the user.
-    pub fn broken(error: &ConfigError) -> Self {
-        let failure = Failure::Config(error.to_string());
+    /// What to run when the config cannot be had: the standard policy, and a hook that fails in this
+    /// way on every event. Gates then deny, and other events warn the user.
+    pub fn broken(failure: Failure) -> Self {
         let fail = Handler::Closure(Arc::new(move |_| std::future::ready(Err(failure.clone())).boxed()));
         let reporter =
             Hook::new(HOST.to_owned(), fail).layer(Layer::Standard).events(["*"]).expect("a valid selector");
-        Self { hooks: standard::hooks([error.path.as_path()]).into_iter().chain([reporter]).collect() }
+        Self { hooks: standard::hooks([]).into_iter().chain([reporter]).collect() }
+    }
+}
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self::Config(error.to_string())
     }
 }

@@ -28,10 +28,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     native_everywhere: &[],
     text_limit: None,
     // A3S takes `\` for a separator on every system, and `~` for an ordinary name.
-    locate: |folders, given| match given.starts_with('/') || path::is_windows(given) {
-        true => path::resolve(&folders.cwd, given),
-        false => path::resolve(&folders.cwd, &given.replace('\\', "/")),
-    },
+    locate: |folders, given| path::resolve(&folders.cwd, &given.replace('\\', "/")),
     encode,
 };
 
@@ -68,7 +65,7 @@ static EVENTS: &[EventRow] = &[
     event("post_run_control", ControlAfter).subject("operation"),
 ];
 
-const PATCH: Field = write("file_path", "diff");
+const PATCH: Field = Field::Patch { key: "file_path", diff: "diff" };
 const SEARCH: Field = Field::Search { key: "path", filter: Some("include"), names_only: false };
 
 static TOOLS: &[ToolRow] = &[

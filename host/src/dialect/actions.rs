@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::table::{Dialect, Field};
 use crate::event::ActionPlace;
-use crate::{Action, Command, Event, Folders, McpCall, Search};
+use crate::{Action, Command, Event, Folders, McpCall, OtherAction, Search, Tool};
 
 /// Tool calls inside tool calls go no deeper in real use.
 const MAX_NESTING: usize = 4;
@@ -12,16 +12,24 @@ const MAX_NESTING: usize = 4;
 /// Sets the event's actions from its tool input as it stands.
 pub(super) fn derive(event: &mut Event) {
     let (Some(tool), Some(pointer)) = (&event.tool, &event.places.input) else { return };
-    let mut reader =
-        Reader { dialect: event.runtime.dialect(), folders: &event.folders, found: Vec::new(), depth: 0 };
+    let mut reader = Reader {
+        dialect: event.runtime.dialect(),
+        folders: &event.folders,
+        found: Vec::new(),
+        inner_tools: Vec::new(),
+        depth: 0,
+    };
     reader.call(&tool.native_name, event.tool_input().unwrap_or(&Value::Null), pointer);
-    (event.actions, event.places.actions) = reader.found.into_iter().unzip();
+    let Reader { found, inner_tools, .. } = reader;
+    (event.actions, event.places.actions) = found.into_iter().unzip();
+    event.inner_tools = inner_tools;
 }
 
 struct Reader<'a> {
     dialect: &'a Dialect,
     folders: &'a Folders,
     found: Vec<(Action, ActionPlace)>,
+    inner_tools: Vec<Tool>,
     depth: usize,
 }
 
@@ -76,6 +84,7 @@ impl Reader<'_> {
             }
             Field::Read(key) => (path(key)?.map(Action::Read), Some(key), None),
             Field::Write { key, content } => (path(key)?.map(Action::Write), Some(key), content),
+            Field::Patch { key, diff } => (path(key)?.map(Action::Write), Some(key), Some(diff)),
             Field::Fetch(key) => (text(key)?.map(|url| Action::Fetch(url.to_owned())), Some(key), None),
             Field::Spawn(key) => (Some(Action::Spawn(text(key)?.map(str::to_owned))), None, None),
             Field::Search { key, filter, names_only } => {
@@ -94,15 +103,23 @@ impl Reader<'_> {
             Field::Call => {
                 let keys = &self.dialect.keys;
                 let tool = text(keys.tool)?.filter(|_| self.depth < MAX_NESTING).ok_or(Nonsense)?;
+                let found = self.found.len();
+                self.inner_tools.push(self.dialect.tool(tool));
                 self.depth += 1;
                 self.call(tool, &object[keys.input], &format!("{pointer}/{}", keys.input));
                 self.depth -= 1;
+                // Approving the calls that we know must not approve this one too.
+                if self.found.len() == found {
+                    let call = OtherAction { kind: "call".to_owned(), target: tool.to_owned() };
+                    self.found.push((Action::Other(call), ActionPlace::default()));
+                }
                 return Ok(true);
             }
             Field::Optional => return Ok(true),
         };
         let Some(action) = action else { return Ok(false) };
-        self.found.push((action, ActionPlace { object: pointer.to_owned(), target, content }));
+        let is_diff = matches!(field, Field::Patch { .. });
+        self.found.push((action, ActionPlace { object: pointer.to_owned(), target, content, is_diff }));
         // Content that is not text could not be scanned.
         content.map_or(Ok(None), text).map(|_| true)
     }

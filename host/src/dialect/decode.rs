@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{actions, json};
 use crate::common::path;
 use crate::event::{Changed, Places};
-use crate::{Agent, Event, EventKind, Failure, Folders, Outcome, Runtime, Tool};
+use crate::{Agent, Event, EventKind, Failure, Folders, Outcome, Runtime, Tool, git};
 
 /// The facts about an event that are not in its payload.
 #[derive(Clone, Debug)]
@@ -46,11 +46,14 @@ impl Environment {
         let own_cwd = path::resolve("/", &self.cwd.to_string_lossy());
         let absolute = |folder: &Path| path::resolve(&own_cwd, &folder.to_string_lossy());
         let cwd = path::resolve(&own_cwd, cwd.unwrap_or("."));
-        let git_root = || {
-            Path::new(&cwd).ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())
-        };
+        let git_root =
+            Path::new(&cwd).ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists());
+        let project = self.project.as_deref().or(git_root).map_or_else(|| cwd.clone(), absolute);
+        let worktree = git_root
+            .filter(|root| *root != Path::new(&project) && git::same_repository(root, Path::new(&project)));
         Folders {
-            project: self.project.as_deref().or_else(git_root).map_or_else(|| cwd.clone(), absolute),
+            other_roots: Vec::from_iter(worktree.map(absolute)),
+            project,
             home: self.home.as_deref().map(absolute),
             temp: absolute(&self.temp),
             ignore_case: cfg!(target_os = "macos") || path::is_windows(&cwd) || cwd.starts_with("//"),
@@ -80,12 +83,17 @@ impl Runtime {
         let unreadable = |cause| DecodeError { cause, event: Box::new(self.unreadable(environment)) };
         let payload = json::parse(input).map_err(unreadable)?;
         let dialect = self.dialect();
+        let registered =
+            environment.hook_event.as_deref().filter(|name| !dialect.event(name).name.is_empty());
         let named = payload.get(dialect.name_key).and_then(Value::as_str).filter(|name| !name.is_empty());
-        let Some(name) =
-            named.or(environment.hook_event.as_deref()).filter(|_| payload.is_object()).map(str::to_owned)
-        else {
-            return Err(unreadable(format!("it is not an object with a `{}`", dialect.name_key)));
+        let Some(name) = named.or(registered).filter(|_| payload.is_object()).map(str::to_owned) else {
+            return Err(unreadable(format!("it is not an object with a `{}` key", dialect.name_key)));
         };
+        if let Some(gate) =
+            registered.filter(|gate| dialect.event(gate).gate && dialect.event(&name).name.is_empty())
+        {
+            return Err(unreadable(format!("it is an unknown event, and the hook is registered for {gate}")));
+        }
 
         let event = self.read(name, payload, input.len(), environment);
         let row = dialect.event(&event.name);
@@ -116,14 +124,8 @@ impl Runtime {
         let owned = |key: &str| text(key).map(str::to_owned);
         let place = |key: &str| format!("{}/{key}", dialect.body);
 
-        let tool = text(keys.tool).filter(|_| row.has_tool).map(|native_name| {
-            let known = dialect.tools.iter().find(|tool| tool.0 == native_name);
-            Tool {
-                name: known.map_or(native_name, |tool| tool.1).to_owned(),
-                native_name: native_name.to_owned(),
-                failed: row.kind == EventKind::ToolAfter && (keys.tool_failed)(body),
-            }
-        });
+        let failed = row.kind == EventKind::ToolAfter && (keys.tool_failed)(body);
+        let tool = text(keys.tool).filter(|_| row.has_tool).map(|name| Tool { failed, ..dialect.tool(name) });
         let outputs = keys.output.iter().filter(|_| row.kind == EventKind::ToolAfter);
         let places = Places {
             text: row.text.map(place),
@@ -152,6 +154,7 @@ impl Runtime {
             tool,
             actions: Vec::new(),
             narrow: row.narrow,
+            inner_tools: Vec::new(),
             size,
             places,
             changed: Changed::default(),

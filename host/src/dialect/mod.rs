@@ -16,7 +16,7 @@ mod table;
 
 pub use self::decode::{DecodeError, Environment};
 pub use self::json::MAX_EVENT_BYTES;
-pub(crate) use self::names::{selectors, unmatchable};
+pub(crate) use self::names::{rules_out, selectors, unmatchable};
 pub use self::reply::Reply;
 pub(crate) use self::rewrite::{apply, withhold_output};
 pub use self::session::Session;

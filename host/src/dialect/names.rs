@@ -1,6 +1,6 @@
 //! The event and tool names that a config may use.
 
-use super::table::{EventRow, same_name};
+use super::table::{EventRow, Field, same_name};
 use crate::matcher::{NamePattern, Scope, Selector};
 use crate::{EventKind, InvalidPattern, Runtime};
 
@@ -31,13 +31,26 @@ fn selector(name: &str) -> Result<Selector, InvalidPattern> {
                 known.min_by_key(|known| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()));
             InvalidPattern(format!("unknown event `{name}`; did you mean `{}`?", closest.unwrap_or_default()))
         })?;
-    let has_name = rows().filter(|row| row.has_tool || row.subject.is_some()).any(|row| match scope {
+    let selected = rows().filter(|row| match scope {
         Scope::Everything => true,
         Scope::Kind(kind) => row.kind == kind,
         Scope::Usual(kind) => row.kind == kind && !row.narrow,
         Scope::Narrow(name) => row.name == name,
     });
-    Ok(Selector { scope, has_name })
+    let (has_actions, has_subject) = selected
+        .fold((false, false), |(tool, subject), row| (tool | row.has_tool, subject | row.subject.is_some()));
+    Ok(Selector { scope, has_name: has_actions || has_subject, has_actions })
+}
+
+/// Whether a matcher selects no tool that runs commands or, if not `commands`, none that names paths.
+pub(crate) fn rules_out(pattern: &NamePattern, commands: bool) -> bool {
+    let fits = |field: &Field| match field {
+        Field::Run { .. } => commands,
+        Field::Read(_) | Field::Write { .. } | Field::Patch { .. } | Field::Search { .. } => !commands,
+        _ => false,
+    };
+    let tools = Runtime::ALL.iter().flat_map(|runtime| runtime.dialect().tools);
+    !tools.filter(|tool| pattern.matches_tool(tool.1, tool.0)).any(|tool| tool.2.iter().any(fits))
 }
 
 /// Says which parts of a matcher look as if they were meant to match a tool, and do not.

@@ -1,10 +1,15 @@
 //! From an [`Outcome`] to a runtime's JSON. Where the runtime lacks a verb, the outcome is first
 //! made stricter, never weaker.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::table::{Can, EventRow};
-use crate::{Decision, Outcome};
+use super::withhold_output;
+use crate::aggregate::{Ballot, aggregate};
+use crate::outcome::HOST;
+use crate::{Decision, Event, Failure, Mode, OnFailure, Outcome, Report, Status};
 
 /// The wait that a deferred call is given where it can only be retried. It is A3S's own default.
 const DEFER_DELAY_MS: u64 = 1000;
@@ -22,6 +27,14 @@ pub struct Reply {
 }
 
 impl Outcome {
+    /// The outcome when the host itself cannot judge an event: at a gate a denial, and elsewhere a
+    /// message for the user. A tool's output is withheld, since no hook has checked it.
+    pub fn failed(event: impl Into<Arc<Event>>, failure: Failure) -> Self {
+        let (event, report) = (event.into(), Report::new(HOST, Mode::Enforce, Status::Failed(failure)));
+        let event = withhold_output(&event).map_or(event, Arc::new);
+        aggregate(event, [Ballot { report, on_failure: OnFailure::Deny, allow_void: None }])
+    }
+
     /// The answer in the dialect of the event's runtime. Whatever had to change to fit is changed
     /// in the outcome too, and noted in its `adjustments`.
     pub fn reply(&mut self) -> Reply {
@@ -38,11 +51,12 @@ impl Outcome {
     }
 
     fn fit_decision(&mut self, row: &EventRow) {
+        let rewritten = self.event.changed.input || self.event.changed.prompt;
         let also_asked = self.reports.iter().any(|report| report.counted == Decision::Ask);
         let (fitted, why) = match self.decision {
             Decision::Allow if !row.can(Can::Allow) => (Decision::Pass, "cannot be approved"),
             Decision::Ask if !row.can(Can::Ask) => (Decision::Deny, "cannot ask a person"),
-            Decision::Defer if row.can(Can::Defer) && also_asked => {
+            Decision::Defer if row.can(Can::Defer) && also_asked && !rewritten => {
                 (Decision::Ask, "may ignore a defer, and lose the ask")
             }
             Decision::Defer if row.can(Can::Retry) => (Decision::Retry(DEFER_DELAY_MS), "cannot be deferred"),
@@ -59,7 +73,7 @@ impl Outcome {
             Decision::Allow if row.can(Can::RewriteIfAllowed) => true,
             decision => decision.denies() || row.can(Can::Rewrite),
         };
-        if !deliverable && (self.event.changed.input || self.event.changed.prompt) {
+        if !deliverable && rewritten {
             let why = format!(
                 "A hook rewrote this, and {} cannot take a rewrite with {}.",
                 self.place(),

@@ -29,8 +29,8 @@ pub(crate) fn apply(event: &Event, response: &Response) -> Result<Option<Event>,
                 (place, json!(edit.value), edit.value.len())
             }
             Effect::SetContent(edit) => {
-                let place =
-                    edit_place(edit, |place| place.content).ok_or_else(|| inapplicable("such content"))?;
+                let place = edit_place(edit, |place| place.content.filter(|_| !place.is_diff))
+                    .ok_or_else(|| inapplicable("such content"))?;
                 (place, json!(edit.value), edit.value.len())
             }
             Effect::SetInput(text) => {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Reply;
-use crate::{EventKind, Folders, Outcome};
+use crate::{EventKind, Folders, Outcome, Tool};
 
 pub(super) struct Dialect {
     /// The top-level key that names the event.
@@ -39,6 +39,11 @@ pub(super) struct Keys {
 }
 
 impl Dialect {
+    pub fn tool(&self, native_name: &str) -> Tool {
+        let name = self.tools.iter().find(|tool| tool.0 == native_name).map_or(native_name, |tool| tool.1);
+        Tool { name: name.to_owned(), native_name: native_name.to_owned(), failed: false }
+    }
+
     pub fn event(&self, name: &str) -> &'static EventRow {
         static UNKNOWN: EventRow = event("", EventKind::Other);
         self.events.iter().find(|row| same_name(row.name, name)).unwrap_or(&UNKNOWN)
@@ -164,6 +169,11 @@ pub(super) enum Field {
     Write {
         key: &'static str,
         content: Option<&'static str>,
+    },
+    /// A write whose content is a unified diff.
+    Patch {
+        key: &'static str,
+        diff: &'static str,
     },
     /// Without its key, a search starts in the working directory.
     Search {

@@ -44,6 +44,8 @@ impl Admissions {
             None => {
                 let outcome = judge().await;
                 *recorded = (outcome.decision <= Decision::Allow).then(|| (event.clone(), outcome.clone()));
+                drop(recorded);
+                self.forget_oldest();
                 outcome
             }
         }
@@ -54,15 +56,25 @@ impl Admissions {
         if let Some((_, slot)) = slots.iter().find(|(known, _)| *known == request) {
             return slot.clone();
         }
-        // Requests that were turned away or cancelled must not push admitted ones out.
-        slots.retain(|(_, slot)| {
-            Arc::strong_count(slot) > 1 || slot.try_lock().is_ok_and(|recorded| recorded.is_some())
-        });
-        if slots.len() >= CAPACITY {
-            slots.pop_front();
-        }
+        // Nobody holds the slot of a request that was turned away or cancelled.
+        slots.retain(|(_, slot)| Arc::strong_count(slot) > 1 || is_admitted(slot));
         let slot = Slot::default();
         slots.push_back((request, slot.clone()));
         slot
     }
+
+    /// Only an admission pushes another out.
+    fn forget_oldest(&self) {
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut excess = slots.iter().filter(|(_, slot)| is_admitted(slot)).count().saturating_sub(CAPACITY);
+        slots.retain(|(_, slot)| {
+            let forget = excess > 0 && is_admitted(slot);
+            excess -= usize::from(forget);
+            !forget
+        });
+    }
+}
+
+fn is_admitted(slot: &Slot) -> bool {
+    slot.try_lock().is_ok_and(|recorded| recorded.is_some())
 }

@@ -16,7 +16,8 @@ use crate::{
 };
 
 /// What a closure sees unless its hook lists events.
-const TOOL_CALLS: &[Selector] = &[Selector { scope: Scope::Kind(EventKind::ToolBefore), has_name: true }];
+const TOOL_CALLS: &[Selector] =
+    &[Selector { scope: Scope::Kind(EventKind::ToolBefore), has_name: true, has_actions: true }];
 
 /// A registered hook.
 pub(super) struct Entry {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 
 use super::Registry;
 use super::entry::{Answer, Entry};
@@ -39,18 +39,18 @@ pub(super) async fn judge(registry: &Registry, mut event: Arc<Event>, deadline: 
 
     // A hook that may skip those after it has to answer before they start.
     tally.skipped.clear();
-    let others: Vec<_> =
-        entries().filter(|entry| !goes_first(entry) && entry.hook.matchers.hold(&event)).collect();
-    for wave in
-        others.split_inclusive(|entry| entry.hook.mode == Mode::Enforce && entry.hook.has(Grant::Skip))
-    {
-        let answers = join_all(wave.iter().map(|entry| tally.ask(entry, &event, deadline))).await;
-        for (entry, answer) in wave.iter().zip(answers) {
-            if let Some(answer) = answer {
-                tally.record(&entry.hook, answer.report, &event);
-            }
+    let others = entries().filter(|entry| !goes_first(entry) && entry.hook.matchers.hold(&event));
+    let (shadows, guards): (Vec<_>, Vec<_>) = others.partition(|entry| entry.hook.mode == Mode::Shadow);
+    let guarding = async {
+        for wave in guards.split_inclusive(|entry| entry.hook.has(Grant::Skip)) {
+            let answers = join_all(wave.iter().map(|entry| tally.ask(entry, &event, deadline))).await;
+            tally.record_all(wave, answers, &event);
         }
-    }
+    };
+    // No guard waits for a shadow hook, which could use up its time.
+    let ((), answers) =
+        join(guarding, join_all(shadows.iter().map(|entry| entry.ask(&event, deadline)))).await;
+    tally.record_all(&shadows, answers, &event);
 
     tally.ballots.sort_by_key(|(hook, _)| hook.order());
     aggregate(event, tally.ballots.into_iter().map(|(_, ballot)| ballot))
@@ -92,6 +92,14 @@ impl<'a> Tally<'a> {
         let allow_void =
             (allows && !hook.matchers.cover(event)).then_some("its matchers cover only part of the call");
         self.ballots.push((hook, Ballot { report, on_failure: hook.on_failure, allow_void }));
+    }
+
+    fn record_all(&mut self, entries: &[&'a Entry], answers: Vec<Option<Answer>>, event: &Event) {
+        for (entry, answer) in entries.iter().zip(answers) {
+            if let Some(answer) = answer {
+                self.record(&entry.hook, answer.report, event);
+            }
+        }
     }
 
     fn void_allows(&mut self) {

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use futures_util::future::join_all;
 use serde_json::Value;
-use tokio::sync::Semaphore;
+use tokio::sync::watch;
 
 use self::admission::Admissions;
 use self::entry::Entry;
@@ -21,7 +21,7 @@ use crate::{Config, Event, Hook, Layer, Mode, Outcome, Report, Sandbox, Status};
 
 /// Past this many events whose background hooks have not finished, those of further events are
 /// dropped, and the outcome says so.
-const MAX_BACKGROUND_EVENTS: u32 = 1024;
+const MAX_BACKGROUND_EVENTS: usize = 1024;
 
 /// The hooks of one scope, such as a session. Clones share them.
 ///
@@ -36,7 +36,8 @@ struct Scope {
     own: RwLock<Arc<Registry>>,
     parent: Option<(Hooks, Inherit)>,
     admissions: Admissions,
-    background: Arc<Semaphore>,
+    /// Each event whose background hooks have not finished holds a receiver of this.
+    background: watch::Sender<()>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +72,7 @@ impl Hooks {
     /// Starts with the config's hooks. No plugin is read until an event needs it, or
     /// [`Hooks::prepare`] is called.
     pub fn new(sandbox: Sandbox, config: Config) -> Self {
-        let hooks = Self::scope(sandbox, None, Arc::new(Semaphore::new(MAX_BACKGROUND_EVENTS as usize)));
+        let hooks = Self::scope(sandbox, None, watch::Sender::default());
         hooks.edit(|own| own.add(config.hooks.into_iter().map(|hook| hooks.entry(hook))));
         hooks
     }
@@ -94,11 +95,12 @@ impl Hooks {
         child
     }
 
-    /// Adds a hook, in place of any of the same name that this scope has itself.
+    /// Adds a hook, in place of any of the same name and layer that this scope has itself.
     pub fn register(&self, hook: Hook) {
         let entry = self.entry(hook);
         self.edit(|own| {
-            own.entries.retain(|other| other.hook.name != entry.hook.name);
+            own.entries
+                .retain(|other| (&other.hook.name, other.hook.layer) != (&entry.hook.name, entry.hook.layer));
             own.add([entry]);
         });
     }
@@ -156,7 +158,7 @@ impl Hooks {
 
     /// Waits for the background hooks that have been started, as a program should before it ends.
     pub async fn finish_background(&self) {
-        let _all = self.0.background.acquire_many(MAX_BACKGROUND_EVENTS).await;
+        self.0.background.closed().await;
     }
 
     /// Compiles and configures every plugin now, so that no event has to wait for that.
@@ -164,7 +166,7 @@ impl Hooks {
         join_all(self.registry().entries.iter().map(|entry| Readiness::of(entry))).await
     }
 
-    fn scope(sandbox: Sandbox, parent: Option<(Self, Inherit)>, background: Arc<Semaphore>) -> Self {
+    fn scope(sandbox: Sandbox, parent: Option<(Self, Inherit)>, background: watch::Sender<()>) -> Self {
         Self(Arc::new(Scope {
             sandbox,
             own: RwLock::default(),
@@ -198,20 +200,25 @@ impl Hooks {
         if names.is_empty() {
             return;
         }
-        let Ok(permit) = self.0.background.clone().try_acquire_owned() else {
+        if self.0.background.receiver_count() >= MAX_BACKGROUND_EVENTS {
             return outcome
                 .adjustments
                 .push("The background hooks were not run: too many are waiting.".to_owned());
-        };
+        }
+        let unfinished = self.0.background.subscribe();
         tokio::spawn(async move {
             run_background(&registry, &event, &names).await;
-            drop(permit);
+            drop(unfinished);
         });
     }
 }
 
 async fn run_background(registry: &Registry, event: &Arc<Event>, names: &[String]) -> Vec<Report> {
-    let named = |entry: &&Arc<Entry>| entry.hook.mode == Mode::Background && names.contains(&entry.hook.name);
+    let named = |entry: &&Arc<Entry>| {
+        entry.hook.mode == Mode::Background
+            && names.contains(&entry.hook.name)
+            && entry.hook.matchers.hold(event)
+    };
     let answers = join_all(registry.entries.iter().filter(named).map(|entry| entry.ask(event, None))).await;
     answers.into_iter().flatten().map(|answer| answer.report).collect()
 }

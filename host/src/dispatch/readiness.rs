@@ -2,6 +2,7 @@
 
 use super::entry::{Body, Entry};
 use crate::hook::Handler;
+use crate::matcher::Selector;
 use crate::{Failure, Hook, Layer, Manifest, Mode, dialect};
 
 /// What [`Hooks::prepare`](crate::Hooks::prepare) found out about one hook.
@@ -35,7 +36,7 @@ impl Readiness {
                 Handler::Wasm(plugin) => Some(plugin.to_string()),
                 Handler::Closure(_) => None,
             },
-            warnings: warnings(&entry.hook, manifest.as_ref()),
+            warnings: warnings(&entry.hook, entry.known_events().unwrap_or_default(), manifest.as_ref()),
             snapshot: facts.is_some_and(|facts| facts.snapshot),
             manifest,
             failure,
@@ -43,7 +44,7 @@ impl Readiness {
     }
 }
 
-fn warnings(hook: &Hook, manifest: Option<&Manifest>) -> Vec<String> {
+fn warnings(hook: &Hook, events: &[Selector], manifest: Option<&Manifest>) -> Vec<String> {
     let matchers = &hook.matchers;
     let mut warnings = matchers.name.as_ref().map(dialect::unmatchable).unwrap_or_default();
     let mut warn = |holds: bool, text: &str| warnings.extend(holds.then(|| text.to_owned()));
@@ -64,6 +65,25 @@ fn warnings(hook: &Hook, manifest: Option<&Manifest>) -> Vec<String> {
     warn(
         hook.layer == Layer::Standard && hook.mode != Mode::Enforce,
         "its `mode` switches this part of the standard policy off",
+    );
+    for (key, is_set, commands) in [
+        ("path_pattern", matchers.path.is_some(), false),
+        ("command_pattern", matchers.command.is_some(), true),
+    ] {
+        warn(
+            is_set && events.iter().any(|selector| !selector.has_actions),
+            &format!("`{key}` never matches on its events that have no tool"),
+        );
+        let ruled_out = matchers.name.as_ref().is_some_and(|name| dialect::rules_out(name, commands));
+        warn(
+            is_set && ruled_out,
+            &format!("`{key}` has nothing to test on the tools that `matcher` selects"),
+        );
+    }
+    let nameless = events.iter().any(|selector| !selector.has_name);
+    warn(
+        matchers.name.is_some() && nameless && !matchers.ignores_name(),
+        "`matcher` never matches on its events that have no tool or subject",
     );
     for wanted in manifest.iter().flat_map(|manifest| &manifest.grants) {
         let granted = hook.grants.iter().any(|grant| grant.name() == wanted);

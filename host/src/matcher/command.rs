@@ -23,6 +23,9 @@ impl FromStr for CommandPattern {
     fn from_str(text: &str) -> Result<Self, InvalidPattern> {
         let invalid =
             |why: &dyn std::fmt::Display| InvalidPattern(format!("`{text}` is not a valid regex: {why}"));
+        if text.contains('\u{8}') {
+            return Err(invalid(&r"between double quotes, `\b` is a backspace; use single quotes"));
+        }
         let syntax = regex_syntax::parse(text).map_err(|error| match error {
             regex_syntax::Error::Parse(error) => invalid(error.kind()),
             error => invalid(&error),
@@ -45,13 +48,20 @@ impl CommandPattern {
             && self.regex().ok().is_none_or(|regex| regex.is_match(line))
     }
 
-    /// Whether every command of the line starts with a match, and the line neither expands nor
-    /// redirects anything. Separators inside quotes split the line too, which errs towards "no".
+    /// Whether every command of the line starts with a match of whole words, and the line neither
+    /// expands nor redirects anything.
+    /// Separators inside quotes split the line too, which errs towards "no".
     pub fn covers(&self, line: &str) -> bool {
         let mut commands =
             line.split([';', '&', '|', '\n', '\r']).map(str::trim).filter(|part| !part.is_empty());
-        let starts_with_match =
-            |command| self.regex().is_ok_and(|regex| regex.find(command).is_some_and(|m| m.start() == 0));
+        let starts_with_match = |command: &str| {
+            let found =
+                self.regex().ok().and_then(|regex| regex.find(command)).filter(|found| found.start() == 0);
+            let ends_word = |end: usize| {
+                end == command.len() || command[end..].starts_with(' ') || command[..end].ends_with(' ')
+            };
+            found.is_some_and(|found| ends_word(found.end()))
+        };
         !line.contains(['$', '`', '<', '>', '(', ')']) && commands.all(starts_with_match)
     }
 

@@ -61,17 +61,21 @@ impl Matchers {
         let covers_path = |pattern: &PathPattern, path: &str| {
             // Whoever approves `*.md` means the project's, and not every such file on the machine.
             pattern.matches(folders, path)
-                && (!pattern.starts_anywhere() || folders.below(&folders.project, path).is_some())
+                && (!pattern.starts_anywhere() || folders.in_project(path).is_some())
         };
-        event.actions.iter().all(|action| {
-            let paths = action.reach(folders);
-            *action != Action::Opaque
-                && self.path.as_ref().is_none_or(|pattern| {
-                    !paths.is_empty() && paths.iter().all(|path| covers_path(pattern, path))
-                })
-                && self.command.as_ref().is_none_or(
-                    |pattern| matches!(action, Action::Run(command) if pattern.covers(&command.text)),
-                )
-        })
+        let covers_tools = |pattern: &NamePattern| {
+            event.inner_tools.iter().all(|tool| pattern.matches_tool(&tool.name, &tool.native_name))
+        };
+        self.name.as_ref().is_none_or(covers_tools)
+            && event.actions.iter().all(|action| {
+                let paths = action.reach(folders);
+                *action != Action::Opaque
+                    && self.path.as_ref().is_none_or(|pattern| {
+                        !paths.is_empty() && paths.iter().all(|path| covers_path(pattern, path))
+                    })
+                    && self.command.as_ref().is_none_or(
+                        |pattern| matches!(action, Action::Run(command) if pattern.covers(&command.text)),
+                    )
+            })
     }
 }

@@ -41,7 +41,10 @@ impl FromStr for NamePattern {
 impl NamePattern {
     pub fn matches(&self, event: &Event) -> bool {
         match (&event.tool, &event.subject) {
-            (Some(tool), _) => self.matches_tool(&tool.name, &tool.native_name),
+            (Some(tool), _) => [tool]
+                .into_iter()
+                .chain(&event.inner_tools)
+                .any(|tool| self.matches_tool(&tool.name, &tool.native_name)),
             (None, Some(subject)) => self.matches_name(subject),
             (None, None) => matches!(self, Self::Anything),
         }

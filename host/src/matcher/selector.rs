@@ -8,6 +8,8 @@ pub(crate) struct Selector {
     pub scope: Scope,
     /// Whether its events have a tool or a subject for a `matcher` to test.
     pub has_name: bool,
+    /// Whether they have actions for a path or command pattern to test.
+    pub has_actions: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ wasmtime::component::bindgen!({ path: "wit", exports: { default: async } });
 
 impl From<&Event> for events::Event {
     fn from(event: &Event) -> Self {
-        let crate::Folders { cwd, project, home, temp, ignore_case } = event.folders.clone();
+        let crate::Folders { cwd, project, other_roots, home, temp, ignore_case } = event.folders.clone();
         Self {
             kind: event.kind.into(),
             runtime: event.runtime.name().to_owned(),
@@ -20,7 +20,8 @@ impl From<&Event> for events::Event {
             permission_mode: event.permission_mode.clone(),
             stop_hook_active: event.stop_hook_active,
             subject: event.subject.clone(),
-            folders: events::Folders { cwd, project, home, temp, ignore_case },
+            skill: event.skill.clone(),
+            folders: events::Folders { cwd, project, other_roots, home, temp, ignore_case },
             tool: event.tool.clone().map(|tool| events::Tool {
                 name: tool.name,
                 native_name: tool.native_name,
@@ -102,7 +103,7 @@ impl From<responses::Effect> for Effect {
 }
 
 impl From<hook::Manifest> for Manifest {
-    fn from(hook::Manifest { name, version, events, grants }: hook::Manifest) -> Self {
+    fn from(hook::Manifest { name, version, events, grants, .. }: hook::Manifest) -> Self {
         Self { name, version, events, grants: grants.into_iter().map(|grant| grant.name).collect() }
     }
 }

@@ -137,8 +137,8 @@ impl Program {
         let linked = code.clone().await?;
         let work = async |store: &mut Store<State>| {
             let plugin = linked.instantiate_async(&mut *store).await?;
-            let manifest = plugin.wasmhook_plugin_hook().call_describe(&mut *store).await?;
             configure(store, &plugin, &self.settings).await?;
+            let manifest = plugin.wasmhook_plugin_hook().call_describe(&mut *store).await?;
             Ok((manifest.into(), store.data().used_wasi()))
         };
         let call = self.sandbox.call(self.setup_budget(), work).await;

@@ -110,7 +110,7 @@ impl payload::Host for State {
     }
 
     fn content(&mut self, action: u32) -> Option<String> {
-        self.event.as_ref()?.content(action as usize).map(str::to_owned)
+        self.event.as_ref()?.content(action as usize).map(Into::into)
     }
 
     fn tool_input(&mut self, pointer: String) -> Option<String> {

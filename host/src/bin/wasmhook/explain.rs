@@ -30,6 +30,11 @@ pub struct Explain {
 
 impl Explain {
     pub fn print(self) -> Result<ExitCode> {
+        if let Some(file) =
+            self.command.as_ref().filter(|word| word.ends_with(".json") && !word.contains(' '))
+        {
+            anyhow::bail!("that would be judged as a shell command; did you mean `--event {file}`?");
+        }
         let input = match &self.event {
             Some(file) if file.as_os_str() == "-" => read_event(io::stdin().lock())?,
             Some(file) => File::open(file)
@@ -45,8 +50,8 @@ impl Explain {
             })?,
         };
         let event = self.runtime.decode(&input, &Environment::of_process(self.runtime));
-        let event =
-            event.with_context(|| format!("this is not a {} event that can be judged", self.runtime))?;
+        let event = event
+            .with_context(|| format!("this event cannot be judged with `--runtime {}`", self.runtime))?;
         let heading =
             [event.name.as_str(), event.tool.as_ref().map_or("", |tool| &tool.native_name)].join(" ");
         let mut lines = vec![field("Event", heading.trim_end())];

@@ -44,7 +44,7 @@ impl Policy {
 
     /// The hooks that are in force, which they are even if the config is broken.
     fn hooks(&self) -> Hooks {
-        Hooks::new(sandbox(), self.load().unwrap_or_else(|error| Config::broken(&error)))
+        Hooks::new(sandbox(), self.load().unwrap_or_else(|error| Config::broken(error.into())))
     }
 }
 
@@ -75,5 +75,5 @@ fn main() -> ExitCode {
 /// code for that, 2, would keep an agent from ever stopping.
 fn is_hook_call() -> bool {
     let for_people = |word: &_| word != "run" && Command::command().find_subcommand(word).is_some();
-    !io::stdin().is_terminal() && env::args_os().nth(1).is_some_and(|word| !for_people(&word))
+    !io::stdin().is_terminal() && env::args_os().nth(1).is_none_or(|word| !for_people(&word))
 }

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use clap::{Args, value_parser};
-use wasmhook::{Environment, Event, Failure, MAX_EVENT_BYTES, Outcome, Runtime};
+use wasmhook::{Config, Environment, Event, Failure, Hooks, MAX_EVENT_BYTES, Outcome, Runtime};
 
-use crate::{Policy, block_on, detach, terminal};
+use crate::{Policy, block_on, detach, sandbox, terminal};
 
 const DEFAULT_DEADLINE_MS: u64 = 25_000;
 
@@ -54,13 +54,14 @@ impl Run {
             hook_event: flag("--hook-event").map(str::to_owned),
         };
         let usage = usage.to_string();
-        let cause = usage.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        let cause =
+            usage.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or("it names no command");
         run.answer(Some(Failure::Host(format!(
             "its command line is wrong: {cause}. See `wasmhook run --help`."
         ))))
     }
 
-    /// With `misuse`, that failure is the answer.
+    /// With `misuse`, that failure takes the config's place.
     pub fn answer(self, misuse: Option<Failure>) -> ExitCode {
         let allowed = Duration::from_millis(self.deadline_ms);
         // Hooks are cut off a little early, so that the answer can name the one that was slow.
@@ -87,13 +88,15 @@ impl Call {
     /// Returns only if it could not answer.
     fn judge(&self, misuse: Option<Failure>, deadline: Instant) -> io::Result<std::convert::Infallible> {
         let decoded = self.run.runtime.decode(&read_event(io::stdin().lock())?, &self.environment);
-        let event = match (decoded, misuse) {
-            (Ok(event), None) => self.event.get_or_init(|| Arc::new(event)).clone(),
-            (Ok(event), Some(misuse)) => self.finish(Outcome::failed(event, misuse)),
-            (Err(error), Some(misuse)) => self.finish(Outcome::failed(error.into_outcome().event, misuse)),
-            (Err(error), None) => self.finish(error.into_outcome()),
+        let event = match decoded {
+            Ok(event) => self.event.get_or_init(|| Arc::new(event)).clone(),
+            Err(error) => self.finish(match misuse {
+                Some(misuse) => Outcome::failed(error.into_outcome().event, misuse),
+                None => error.into_outcome(),
+            }),
         };
-        let hooks = self.run.policy.hooks();
+        let hooks = misuse
+            .map_or_else(|| self.run.policy.hooks(), |misuse| Hooks::new(sandbox(), Config::broken(misuse)));
         block_on(async { self.finish(hooks.judge(event, Some(deadline)).await) })
     }
 

@@ -1,0 +1,28 @@
+//! Facts about a git repository, read from its files, because starting git would take longer than
+//! the rest of a call.
+
+use std::path::{Path, PathBuf};
+
+use crate::plugin::read_bounded;
+
+/// Whether both folders are the roots of worktrees of one repository.
+pub(crate) fn same_repository(a: &Path, b: &Path) -> bool {
+    let common = |root: &Path| {
+        let own = git_folder(root)?;
+        own.join(first_line(&own.join("commondir")).unwrap_or_default()).canonicalize().ok()
+    };
+    common(a).is_some_and(|a| Some(a) == common(b))
+}
+
+/// In a linked worktree or a submodule, `.git` is a file that names the real folder.
+fn git_folder(root: &Path) -> Option<PathBuf> {
+    let dot_git = root.join(".git");
+    if dot_git.is_dir() {
+        return Some(dot_git);
+    }
+    Some(root.join(first_line(&dot_git)?.strip_prefix("gitdir: ")?))
+}
+
+fn first_line(file: &Path) -> Option<String> {
+    Some(str::from_utf8(&read_bounded(file, 1 << 20).ok()?).ok()?.lines().next()?.to_owned())
+}
