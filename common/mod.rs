@@ -4,6 +4,7 @@
 //! The types in `facts` and `response` mirror `wit/plugin.wit` field for field.
 
 pub mod facts;
+pub mod grant;
 pub mod path;
 pub mod pattern;
 pub mod response;

@@ -159,6 +159,11 @@ impl PathPattern {
         bases
     }
 
+    /// The same pattern, starting in another folder.
+    pub fn starting_at(&self, base: String) -> Self {
+        Self { base: Some(base), names: self.names.clone() }
+    }
+
     /// Whether `folder` is on the way to what the pattern covers. Past a `**` every path would be,
     /// so only the names before it count.
     fn leads_through(&self, folders: &Folders, folder: &str) -> bool {

@@ -145,6 +145,11 @@ impl Response {
         Self::new(Decision::Deny, reason)
     }
 
+    /// The first of the strictest among some responses, or no opinion if there are none.
+    pub fn strictest(responses: impl IntoIterator<Item = Self>) -> Self {
+        responses.into_iter().min_by_key(|response| std::cmp::Reverse(response.decision)).unwrap_or_default()
+    }
+
     /// Names the rule that decided.
     pub fn rule(self, id: impl Into<String>) -> Self {
         Self { rule: Some(id.into()), ..self }

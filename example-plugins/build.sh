@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-plugins=(protect-paths redirect-writes rule)
+plugins=(protect-paths rate-limit redirect-writes require-tests rule secret-guard shell-guard webhook)
 rustup target add wasm32-wasip2
 
 # Panic messages hold the paths of source files, which must not name the builder's folders.

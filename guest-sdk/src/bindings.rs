@@ -4,12 +4,9 @@
 use std::any::Any;
 use std::cell::OnceCell;
 
-use serde::Deserialize;
-
 use self::exports::wasmhook::plugin::hook::{Guest, Manifest, WantedGrant};
-use self::wasmhook::plugin::payload;
-use crate::host::Sealed;
-use crate::{Event, EventKind, Host, Plugin, Response, Value};
+use crate::host::imports::Imports;
+use crate::{Event, EventKind, Host, Plugin, Response};
 
 wit_bindgen::generate!({
     path: "wit",
@@ -83,40 +80,7 @@ impl<P: Package> Guest for P {
         CONFIGURED.with(|cell| {
             let plugin =
                 cell.get().and_then(|any| any.downcast_ref::<P::Plugin>()).ok_or("not configured")?;
-            plugin.handle(&event, &Imports).map_err(|error| error.to_string())
+            plugin.handle(&event, &Host(Imports)).map_err(|error| error.to_string())
         })
     }
-}
-
-struct Imports;
-
-impl Sealed for Imports {}
-
-impl Host for Imports {
-    fn text(&self) -> Option<String> {
-        payload::text()
-    }
-
-    fn content(&self, action: usize) -> Option<String> {
-        payload::content(action.try_into().ok()?)
-    }
-
-    fn tool_input(&self, pointer: &str) -> Option<Value> {
-        payload::tool_input(pointer).map(parse)
-    }
-
-    fn tool_output(&self, pointer: &str) -> Option<Value> {
-        payload::tool_output(pointer).map(parse)
-    }
-
-    fn raw(&self, pointer: &str) -> Option<Value> {
-        payload::raw(pointer).map(parse)
-    }
-}
-
-/// The host bounds the nesting of an event, at more than serde_json's own limit.
-fn parse(json: String) -> Value {
-    let mut parser = serde_json::Deserializer::from_str(&json);
-    parser.disable_recursion_limit();
-    Value::deserialize(&mut parser).expect("the host sends valid JSON")
 }

@@ -5,7 +5,7 @@
 //! ```
 //! use wasmhook_sdk::prelude::*;
 //!
-//! fn guard(event: &Event, _host: &dyn Host) -> Result<Response> {
+//! fn guard(event: &Event, _host: &Host) -> Result<Response> {
 //!     if event.writes_under("migrations/applied") {
 //!         return Ok(Response::deny("Write a new migration instead."));
 //!     }
@@ -23,7 +23,7 @@
 //! ```
 //!
 //! A plugin that takes settings implements [`Plugin`]. [`testing`] has the event builders and the
-//! fake host.
+//! fake host, and [`shell`] says what a command line really does.
 
 #[cfg(target_family = "wasm")]
 #[doc(hidden)]
@@ -32,13 +32,19 @@ mod common;
 mod event;
 mod host;
 mod plugin;
+#[cfg(feature = "shell")]
+pub mod shell;
+#[cfg(not(target_family = "wasm"))]
 pub mod testing;
 
 pub use common::facts::{Action, Agent, Command, EventKind, Folders, McpCall, OtherAction, Search, Tool};
+pub use common::grant::Grant;
 pub use common::pattern::{PathPattern, PatternError};
 pub use common::response::{Decision, Edit, Effect, Extension, Response};
 pub use event::Event;
 pub use host::Host;
+pub use host::http::{HttpRequest, HttpResponse};
+pub use host::state::State;
 pub use plugin::{Error, NoSettings, Plugin, Result};
 pub use serde_json::{Value, json};
 

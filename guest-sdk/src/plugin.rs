@@ -29,7 +29,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 ///         Ok(settings)
 ///     }
 ///
-///     fn handle(&self, event: &Event, _host: &dyn Host) -> Result<Response> {
+///     fn handle(&self, event: &Event, _host: &Host) -> Result<Response> {
 ///         if self.paths.iter().any(|pattern| event.writes(pattern)) {
 ///             return Ok(Response::deny("That file is frozen."));
 ///         }
@@ -62,7 +62,7 @@ pub trait Plugin: Sized + 'static {
     }
 
     /// Judges one event. Nothing that it changes outlives the call.
-    fn handle(&self, event: &Event, host: &dyn Host) -> Result<Response>;
+    fn handle(&self, event: &Event, host: &Host) -> Result<Response>;
 }
 
 /// The settings of a plugin that takes none. Any key is refused.
@@ -70,7 +70,7 @@ pub trait Plugin: Sized + 'static {
 #[serde(deny_unknown_fields)]
 pub struct NoSettings {}
 
-/// Exports a `fn(&Event, &dyn Host) -> Result<Response>` as a plugin without settings.
+/// Exports a `fn(&Event, &Host) -> Result<Response>` as a plugin without settings.
 ///
 /// It judges tool calls, unless the [events](Plugin::EVENTS) and perhaps the
 /// [grants](Plugin::GRANTS) follow: `export_hook!(hide, events = ["tool.after"], grants = ["redact"])`.
@@ -89,7 +89,7 @@ macro_rules! export_hook {
                     Ok(Self)
                 }
 
-                fn handle(&self, event: &$crate::Event, host: &dyn $crate::Host) -> $crate::Result<$crate::Response> {
+                fn handle(&self, event: &$crate::Event, host: &$crate::Host) -> $crate::Result<$crate::Response> {
                     $handle(event, host)
                 }
             }

@@ -1,5 +1,7 @@
 //! Every way in which a hook, or the host itself, can fail to judge an event.
 
+use crate::Grant;
+
 /// Why there is no answer. Its text names the cause and the fix.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -39,9 +41,12 @@ pub enum Failure {
     /// The tool would not accept the rewritten input. This denies, whatever `on_failure` says.
     #[error("its rewrite is not valid input for the tool: {0}. Fix the hook.")]
     InvalidRewrite(String),
-    /// The hook used the power of this name without its grant.
-    #[error("it needs the `{0}` grant. To permit that, add `grants = {{ {0} = true }}` to the hook.")]
-    NotGranted(&'static str),
+    /// The hook used this power without its grant.
+    #[error("it needs the `{name}` grant. To permit that, add `{0}` to the hook.", name = .0.name())]
+    NotGranted(Grant),
+    /// What a grant gives could not be had, such as the hook's state or a granted folder.
+    #[error("{0}.")]
+    Unavailable(String),
     /// The plugin's file could not be read.
     #[error("its plugin {path} cannot be read: {cause}. Restore the file, or correct the hook's `plugin`.")]
     Unreadable {

@@ -14,6 +14,13 @@ pub(crate) fn same_repository(a: &Path, b: &Path) -> bool {
     common(a).is_some_and(|a| Some(a) == common(b))
 }
 
+/// The branch that is checked out in or above the folder, unless HEAD is detached.
+pub(crate) fn branch(folder: &Path) -> Option<String> {
+    let head = first_line(&folder.ancestors().find_map(git_folder)?.join("HEAD"))?;
+    // A repository in the reftable format keeps a placeholder here.
+    head.strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
+}
+
 /// In a linked worktree or a submodule, `.git` is a file that names the real folder.
 fn git_folder(root: &Path) -> Option<PathBuf> {
     let dot_git = root.join(".git");

@@ -1,6 +1,7 @@
 //! A hook: a plugin or a closure, with its matchers, limits and grants.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -61,6 +62,8 @@ pub(crate) enum Handler {
 #[must_use]
 pub struct Hook {
     pub(crate) name: String,
+    /// The config file that it is from. With the name, this tells its state from other hooks'.
+    pub(crate) origin: PathBuf,
     pub(crate) handler: Handler,
     pub(crate) settings: Value,
     pub(crate) sha256: Option<String>,
@@ -74,9 +77,12 @@ pub struct Hook {
 }
 
 impl Hook {
-    /// A plugin, which sees the events that it declares.
+    /// A plugin, which sees the events that it declares. A built-in one has the `workspace` grant.
     pub fn wasm(name: impl Into<String>, plugin: Plugin) -> Self {
-        Self::new(name.into(), Handler::Wasm(plugin))
+        let grants = Vec::from_iter(plugin.builtin_name().map(|_| Grant::Workspace));
+        // The agent has no reason to wait for a post.
+        let mode = if plugin.builtin_name() == Some("webhook") { Mode::Background } else { Mode::Enforce };
+        Self { grants, mode, ..Self::new(name.into(), Handler::Wasm(plugin)) }
     }
 
     /// A closure, which sees tool calls. It runs on Tokio's blocking pool, so it may block; past
@@ -111,6 +117,7 @@ impl Hook {
     pub(crate) fn new(name: String, handler: Handler) -> Self {
         Self {
             name,
+            origin: PathBuf::new(),
             handler,
             settings: json!({}),
             sha256: None,
@@ -217,8 +224,8 @@ impl Hook {
         self
     }
 
-    pub(crate) fn has(&self, grant: Grant) -> bool {
-        self.grants.contains(&grant)
+    pub(crate) fn has(&self, grant: &Grant) -> bool {
+        self.grants.contains(grant)
     }
 
     /// Hooks run, and are reported, in the order of this key.

@@ -24,11 +24,12 @@
 //! To speak a runtime's own JSON, get the [`Event`] from [`Runtime::decode`] and hand the
 //! [`Outcome`] to [`Outcome::reply`].
 //!
-//! Dispatch needs a Tokio runtime with its timer enabled.
+//! Dispatch needs a Tokio runtime with its timer enabled, and its I/O too for the `http` grant.
 
 // Imports point one way, from the last group to the first.
 
 // Data.
+#[allow(dead_code, reason = "only the guest SDK uses some of it")]
 mod common;
 mod event;
 mod failure;
@@ -52,13 +53,13 @@ mod sandbox;
 mod dispatch;
 
 pub use common::facts::{Action, Agent, Command, EventKind, Folders, McpCall, OtherAction, Search, Tool};
+pub use common::grant::Grant;
 pub use common::response::{Decision, Edit, Effect, Extension, Response};
-pub use config::{Config, ConfigError, cache_folder, user_config_file};
+pub use config::{Config, ConfigError, cache_folder, state_folder, user_config_file};
 pub use dialect::{DecodeError, Environment, MAX_EVENT_BYTES, Reply, Session};
 pub use dispatch::{Hooks, InvalidSchema, Readiness};
 pub use event::{Event, Runtime};
 pub use failure::Failure;
-pub use grant::Grant;
 pub use hook::{Hook, HookError, Layer, Limits};
 pub use matcher::InvalidPattern;
 pub use outcome::{HookDenied, Mode, OnFailure, Outcome, Report, Status};

@@ -22,6 +22,7 @@ pub struct Plugin(Arc<Source>);
 
 struct Source {
     label: PathBuf,
+    builtin: Option<&'static str>,
     binary: OnceLock<Binary>,
 }
 
@@ -46,7 +47,7 @@ pub struct Manifest {
     pub version: String,
     /// The events that it handles unless its hook lists others.
     pub events: Vec<String>,
-    /// The names of the grants that it wants.
+    /// The grants that it wants, such as `state` or `read:docs`.
     pub grants: Vec<String>,
 }
 
@@ -54,14 +55,15 @@ impl Plugin {
     /// One of the plugins inside this crate, such as `protect-paths`.
     pub fn builtin(name: &str) -> Result<Self, Failure> {
         let label = format!("builtin:{name}");
-        let Some(&(_, sha256, bytes)) = BUILTIN.iter().find(|builtin| builtin.0 == name) else {
+        let Some(&(name, sha256, bytes)) = BUILTIN.iter().find(|builtin| builtin.0 == name) else {
             let names: Vec<_> = BUILTIN.iter().map(|builtin| format!("`builtin:{}`", builtin.0)).collect();
             return Err(Failure::Host(format!(
                 "unknown plugin `{label}`, expected one of {}",
                 names.join(", ")
             )));
         };
-        Ok(Self::new(label, Binary { sha256: sha256.to_owned(), bytes: bytes.into() }.into()))
+        let binary = Binary { sha256: sha256.to_owned(), bytes: bytes.into() }.into();
+        Ok(Self(Arc::new(Source { label: label.into(), builtin: Some(name), binary })))
     }
 
     /// A `.wasm` file. It is read once, when a hook first needs it.
@@ -75,7 +77,11 @@ impl Plugin {
     }
 
     fn new(label: impl Into<PathBuf>, binary: OnceLock<Binary>) -> Self {
-        Self(Arc::new(Source { label: label.into(), binary }))
+        Self(Arc::new(Source { label: label.into(), builtin: None, binary }))
+    }
+
+    pub(crate) fn builtin_name(&self) -> Option<&str> {
+        self.0.builtin
     }
 
     /// The file, or a label that stands in for one.

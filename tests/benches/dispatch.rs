@@ -5,7 +5,7 @@ use wasmhook::{Config, Environment, Hook, Hooks, Plugin, Runtime, Sandbox};
 use wasmhook_tests::{bash, build_folder, guest};
 
 use crate::extism::Extism;
-use crate::timing::Plan;
+use crate::timing::{Plan, heading};
 
 /// None is the line with which the policy warms up its regexes. The flag says whether to deny it.
 const COMMANDS: [(&str, bool); 4] = [
@@ -16,6 +16,7 @@ const COMMANDS: [(&str, bool); 4] = [
 ];
 
 pub fn compare() {
+    heading("dispatch");
     let events = COMMANDS.map(|(command, denied)| (bash(command).to_string(), denied));
     let check = |number: usize, denies: &dyn Fn(&[u8]) -> bool| {
         let (event, denied) = &events[number % events.len()];

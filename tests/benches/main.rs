@@ -3,6 +3,7 @@
 //!
 //! Each side's answers are checked before it is timed.
 
+mod accuracy;
 mod dispatch;
 mod extism;
 mod process;
@@ -10,15 +11,18 @@ mod timing;
 
 fn main() {
     let chosen = std::env::args().skip(1).find(|word| !word.starts_with('-'));
-    let sections: [(&str, fn()); 3] =
-        [("dispatch", dispatch::compare), ("run", process::compare), ("growth", process::growth)];
+    let sections: [(&str, fn()); 4] = [
+        ("dispatch", dispatch::compare),
+        ("run", process::compare),
+        ("growth", process::growth),
+        ("accuracy", accuracy::compare),
+    ];
     assert!(
         chosen.as_ref().is_none_or(|chosen| sections.iter().any(|(name, _)| name == chosen)),
         "no such section"
     );
     for (name, section) in sections {
         if chosen.as_ref().is_none_or(|chosen| chosen == name) {
-            println!("\n| {name} | wasmhook | Beside | Its time | Ratio |\n|---|---|---|---|---|");
             section();
         }
     }

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use wasmhook_tests::{Project, Ran, bash, hook, pre};
 
-use crate::timing::Plan;
+use crate::timing::{Plan, heading};
 
 const BASH_HOOK: &str = r#"
 path=$(jq -r '.tool_input.file_path // empty')
@@ -40,6 +40,7 @@ fn feeding(mut command: Command, events: &[(Value, &'static str)]) -> impl FnMut
 }
 
 pub fn compare() {
+    heading("run");
     let events = [
         (write("src/main.rs", "fn main() {}"), "pass"),
         (write("migrations/applied/1.sql", ""), "deny"),
@@ -65,6 +66,7 @@ pub fn compare() {
 }
 
 pub fn growth() {
+    heading("growth");
     let plan = Plan { rounds: 10, batch: 5 };
     let rules = |count, matcher: &dyn Fn(usize) -> String| {
         let rule = |n| {

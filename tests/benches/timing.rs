@@ -2,6 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+pub fn heading(name: &str) {
+    println!("\n| {name} | wasmhook | Beside | Its time | Ratio |\n|---|---|---|---|---|");
+}
+
 /// Each round times `batch` calls of each side in turn. Both are handed the call's number.
 pub struct Plan {
     pub rounds: usize,

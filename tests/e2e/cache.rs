@@ -1,7 +1,6 @@
 //! The compile cache saves time, and nothing that happens to it changes an answer.
 
 use std::fs;
-use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use wasmhook_tests::{Project, Ran, bash, hook};
@@ -72,11 +71,7 @@ fn a_cache_that_is_unusable_or_open_to_others_is_done_without() {
 #[test]
 fn racing_cold_runs_all_answer() {
     let project = denying();
-    let start = |_| {
-        let mut child = project.command(&["run"]).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(bash("x").to_string().as_bytes()).unwrap();
-        child
-    };
+    let start = |_| project.start(&["run"], bash("x").to_string());
     for child in (0..12).map(start).collect::<Vec<_>>() {
         Ran::from(child.wait_with_output().unwrap()).assert_denied("No.");
     }

@@ -145,7 +145,7 @@ fn check_fails_on_every_hook_that_cannot_run() {
     {
         assert!(ran.stdout.contains(part), "no `{part}` in {}", ran.stdout);
     }
-    assert!(ran.code == 1 && ran.stderr.contains("2 of 4"), "{ran:?}");
+    assert!(ran.code == 1 && ran.stderr.contains("2 of 6"), "{ran:?}");
 }
 
 #[test]

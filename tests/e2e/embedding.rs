@@ -7,9 +7,9 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::sync::Barrier;
 use wasmhook::{Config, Decision, Failure, Grant, Hook, Hooks, Layer, OnFailure, Response, Sandbox};
-use wasmhook_tests::{build_folder, hook};
+use wasmhook_tests::hook;
 
-use crate::{command, hooks, puppet, says, session};
+use crate::{command, hooks, puppet, sandbox, says, session};
 
 async fn names(hooks: &Hooks) -> Vec<String> {
     hooks.dispatch(command("x")).await.reports.into_iter().map(|report| report.hook).collect()
@@ -86,7 +86,7 @@ async fn a_closure_fails_as_a_plugin_does() {
 async fn a_child_inherits_unless_it_has_its_own_and_always_keeps_what_is_mandatory() {
     let config =
         Config::parse(&hook("user", "builtin:rule", "settings = { decision = 'ask' }"), "w.toml").unwrap();
-    let parent = Hooks::new(Sandbox::long_lived(Some(build_folder("test-cache/wasmhook"))), config);
+    let parent = Hooks::new(sandbox(), config);
     let (child, apart) = (parent.child(), parent.child_with([says("own", Response::pass())]));
     parent.register(says("system", Response::pass()).layer(Layer::System));
     child.register(says("extra", Response::pass()));
@@ -188,8 +188,7 @@ async fn a_run_control_request_is_admitted_once() {
 
 #[tokio::test]
 async fn a_hook_that_shares_a_standard_hooks_name_does_not_replace_it() {
-    let hooks =
-        Hooks::new(Sandbox::long_lived(Some(build_folder("test-cache/wasmhook"))), Config::standard());
+    let hooks = Hooks::new(sandbox(), Config::standard());
     hooks.register(says("protect-paths", Response::pass()));
     let outcome = hooks.dispatch(session().tool_call("Read", json!({"file_path": ".env"})).unwrap()).await;
     assert_eq!(outcome.decision, Decision::Deny);

@@ -10,9 +10,11 @@ mod config;
 mod dispatch;
 mod embedding;
 mod field_reports;
+mod grants;
 mod matchers;
 mod properties;
 mod sandbox;
+mod standard;
 
 use serde_json::{Value, json};
 use wasmhook::{Config, Event, Hook, Hooks, Plugin, Response, Sandbox, Session};
@@ -22,9 +24,13 @@ fn project() -> Project {
     Project::new(env!("CARGO_BIN_EXE_wasmhook-under-test"))
 }
 
+fn sandbox() -> Sandbox {
+    Sandbox::long_lived(Some(build_folder("test-cache/wasmhook")))
+}
+
 /// Hooks in a pooled sandbox of their own, with no standard policy.
 fn hooks(all: impl IntoIterator<Item = Hook>) -> Hooks {
-    let hooks = Hooks::new(Sandbox::long_lived(Some(build_folder("test-cache/wasmhook"))), Config::empty());
+    let hooks = Hooks::new(sandbox(), Config::empty());
     all.into_iter().for_each(|hook| hooks.register(hook));
     hooks
 }

@@ -9,7 +9,7 @@ use wasmhook::{Config, Decision, Grant, Hook, Hooks, Layer, Mode, OnFailure, Out
 
 use crate::session;
 
-const GRANTS: [Grant; 3] = [Grant::Approve, Grant::Rewrite, Grant::Skip];
+const GRANTS: &[Grant] = &[Grant::Approve, Grant::Rewrite, Grant::Skip];
 
 #[derive(Clone, Debug)]
 struct Plan {

@@ -8,8 +8,9 @@ use crate::{build_folder, repository};
 
 /// The component that the package of this name builds.
 pub fn guest(name: &str) -> PathBuf {
-    static BUILT: LazyLock<PathBuf> =
-        LazyLock::new(|| build_guests("wasm32-wasip2", &["puppet", "policy", "frozen-migrations"]));
+    static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
+        build_guests("wasm32-wasip2", &["puppet", "reacher", "policy", "frozen-migrations"])
+    });
     BUILT.join(name.replace('-', "_")).with_extension("wasm")
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -30,8 +30,13 @@ pub struct Ran {
 
 impl Project {
     pub fn new(binary: &str) -> Self {
-        let scratch = tempfile::tempdir().unwrap();
-        let home = scratch.path().canonicalize().unwrap().join("home of dév");
+        Self::inside(binary, &std::env::temp_dir(), "home of dév")
+    }
+
+    /// The home folder has this name, somewhere under `folder`.
+    pub fn inside(binary: &str, folder: &Path, name: &str) -> Self {
+        let scratch = tempfile::tempdir_in(folder).unwrap();
+        let home = scratch.path().canonicalize().unwrap().join(name);
         let root = home.join("project");
         fs::create_dir_all(&root).unwrap();
         Self { _scratch: scratch, binary: binary.into(), home, root, cache: build_folder("test-cache") }
@@ -77,6 +82,19 @@ impl Project {
     /// Runs the binary with this on its stdin, which arrives in pieces as it does from a client.
     pub fn feed(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
         Ran::of(&mut self.command(args), input.as_ref())
+    }
+
+    /// Starts the binary on a small input, and does not wait for it.
+    pub fn start(&self, args: &[&str], input: impl AsRef<[u8]>) -> Child {
+        let mut child = self.command(args).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+        child
+    }
+
+    /// Moves one of Claude's events into this project.
+    pub fn here(&self, mut event: Value) -> Value {
+        event["cwd"] = self.root.to_str().into();
+        event
     }
 
     /// `wasmhook run` on an event, in the dialect that its keys show.

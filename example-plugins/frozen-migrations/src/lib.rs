@@ -2,7 +2,7 @@
 
 use wasmhook_sdk::prelude::*;
 
-fn guard(event: &Event, _host: &dyn Host) -> Result<Response> {
+fn guard(event: &Event, _host: &Host) -> Result<Response> {
     if event.writes_under("migrations/applied") {
         return Ok(Response::deny("Applied migrations are immutable. Write a new migration instead."));
     }

@@ -1,11 +1,15 @@
-//! Guards credentials, the agent's own guardrails and a team's paths from the file tools.
+//! Guards credentials, the agent's own guardrails and a team's paths, from file tools and shell
+//! commands alike.
 
 mod standard;
+mod touched;
 
 use serde::Deserialize;
+use wasmhook_sdk::Folders;
 use wasmhook_sdk::prelude::*;
+use wasmhook_sdk::shell::{self, mark};
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ProtectPaths {
     deny_read: Vec<PathPattern>,
@@ -22,35 +26,83 @@ struct ProtectPaths {
 
 impl Plugin for ProtectPaths {
     type Settings = Self;
+    const GRANTS: &[&str] = &["workspace"];
 
     fn configure(settings: Self) -> Result<Self> {
         let listed = [&settings.deny_read, &settings.deny_write, &settings.ask_write];
         let standard = settings.credentials || settings.guardrails || !settings.host_paths.is_empty();
         if !standard && listed.iter().all(|patterns| patterns.is_empty()) {
-            return Err("nothing is protected: set `deny_read`, `deny_write` or `ask_write`".into());
+            return Err("nothing is protected: set `deny_read`, `deny_write` or `ask_write`, or name the hook `protect-paths` to adjust the standard policy".into());
         }
         Ok(settings)
     }
 
-    fn handle(&self, event: &Event, _host: &dyn Host) -> Result<Response> {
-        let objections = event.actions.iter().filter_map(|action| self.objection(event, action));
-        Ok(objections.rev().max_by_key(|response| response.decision).unwrap_or_default())
+    fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
+        let line = shell::analyze(event);
+        let patterns: Vec<_> = self.deny_read.iter().chain(&self.deny_write).chain(&self.ask_write).collect();
+        let actions = touched::actions(event, &line, &patterns, host);
+
+        let mut objections = Vec::new();
+        if !actions.is_empty() {
+            let real = self.through_links(&event.folders, host, actions.iter().any(changes));
+            objections.extend(actions.iter().filter_map(|action| real.objection(&event.folders, action)));
+        }
+        if self.guardrails && line.commands.iter().any(standard::changes_hooks) {
+            objections.push(
+                Response::ask("This changes which hooks guard the agent, so a person must approve.")
+                    .rule("guardrails"),
+            );
+        }
+        if event.actions.contains(&Action::Opaque) {
+            objections.push(
+                Response::ask("The tool's input does not say what it would touch. Check its arguments.")
+                    .rule("opaque"),
+            );
+        }
+        if line.is_unreadable() {
+            objections.push(
+                Response::ask("It cannot be told which files this command touches. Simplify it.")
+                    .rule("unreadable"),
+            );
+        }
+        Ok(Response::strictest(objections))
     }
 }
 
+fn changes(action: &Action) -> bool {
+    matches!(action, Action::Write(_) | Action::Delete(_))
+}
+
 impl ProtectPaths {
-    fn objection(&self, event: &Event, action: &Action) -> Option<Response> {
-        if *action == Action::Opaque {
-            let reason = "The tool's input does not say what it would touch. Check its arguments.";
-            return Some(Response::ask(reason).rule("opaque"));
+    /// The same settings, also covering wherever a protected path is a link to.
+    fn through_links(&self, folders: &Folders, host: &Host, for_changes: bool) -> Self {
+        let mut real = self.clone();
+        for patterns in [&mut real.deny_read, &mut real.deny_write, &mut real.ask_write, &mut real.allow_read]
+        {
+            for pattern in patterns.clone() {
+                let moved = pattern
+                    .bases(folders)
+                    .into_iter()
+                    .filter_map(|base| Some(host.resolve(&base)).filter(|real| *real != base));
+                patterns.extend(moved.map(|base| pattern.starting_at(base)));
+            }
         }
-        let (folders, path) = (&event.folders, action.path()?);
+        real.host_paths.extend(
+            self.host_paths.iter().filter(|_| for_changes).map(|path| host.resolve(&folders.resolve(path))),
+        );
+        real
+    }
+
+    fn objection(&self, folders: &Folders, action: &Action) -> Option<Response> {
         let listed =
             |patterns: &[PathPattern]| patterns.iter().any(|pattern| pattern.touches(folders, action));
-        let shown = folders.below(&folders.project, path).filter(|rest| !rest.is_empty()).unwrap_or(path);
+        let path = action.path()?;
+        // A search is objected to for what its filter names, if it has one.
+        let named = action.reach(folders).pop()?;
+        let shown = mark::show(folders.in_project(&named).filter(|rest| !rest.is_empty()).unwrap_or(&named));
         let advice = self.reason.as_deref().unwrap_or("Leave it alone, or ask the user.");
 
-        let (decision, rule, reason) = if matches!(action, Action::Read(_) | Action::Search(_)) {
+        let (decision, rule, reason) = if !changes(action) {
             if self.allow_read.iter().any(|pattern| pattern.matches(folders, path)) {
                 return None;
             } else if listed(&self.deny_read) {

@@ -3,22 +3,33 @@
 //! They are recognised by the last names of their path, wherever that is: a copy of `.aws` in a
 //! backup or in another user's home is as secret as the original.
 
+use wasmhook_sdk::shell::Invocation;
 use wasmhook_sdk::{Action, Folders};
 
 /// Whether a read or search exposes the contents of a credentials file.
 pub fn reads_credentials(folders: &Folders, action: &Action) -> bool {
     match action {
-        Action::Read(path) => with_names(path, is_credentials),
+        Action::Read(path) => with_names(path, is_credentials) || path.ends_with('*') && is_wanted(path),
         Action::Search(search) if !search.names_only => {
-            // A filter such as `.env*` asks for the file that its plain part names.
-            action.reach(folders).iter().any(|path| {
-                with_names(path.trim_end_matches(['*', '/']), |names| {
-                    is_credentials(names) || is_credentials_folder(names)
-                })
-            })
+            action.reach(folders).iter().any(|path| is_wanted(path))
         }
         _ => false,
     }
+}
+
+/// A glob such as `.env*` or `.aws/*` asks for what its plain part names.
+fn is_wanted(glob: &str) -> bool {
+    with_names(glob.trim_end_matches(['*', '/']), |names| {
+        is_credentials(names) || is_credentials_folder(names)
+    })
+}
+
+/// Whether a command changes which hooks run without naming a file.
+pub fn changes_hooks(command: &Invocation) -> bool {
+    let by_us =
+        ["trust", "install", "uninstall", "add"].iter().any(|verb| command.is(&format!("wasmhook {verb}")));
+    (by_us || command.is("cargo uninstall wasmhook"))
+        && !command.args.iter().any(|word| word == "--help" || word == "--print")
 }
 
 /// Whether a write or delete changes a file that decides which hooks run.
@@ -31,9 +42,17 @@ pub fn changes_guardrails(folders: &Folders, action: &Action, host_paths: &[Stri
     };
     host_paths.iter().any(is_host_path)
         || with_names(path, |names| match names {
-            [.., "wasmhook.toml" | "managed-settings.json"] => true,
-            [.., ".claude", "settings.json" | "settings.local.json"] => true,
-            [.., ".claude"] => deletes,
+            [.., "wasmhook.toml" | "managed-settings.json"]
+            | [.., "bin", "wasmhook"]
+            | ["", "etc", "wasmhook", ..] => true,
+            [.., ".claude", "settings.json" | "settings.local.json"]
+            | [.., ".gemini" | "gemini-cli", "settings.json"] => true,
+            [.., ".codex" | ".cursor", "hooks.json"]
+            | [.., ".codex", "config.toml"]
+            | [.., ".github" | ".copilot", "hooks", _] => true,
+            [.., "opencode.json" | "opencode.jsonc"] | [.., ".opencode" | "opencode", "plugins", _] => true,
+            [.., ".claude" | ".codex" | ".gemini" | ".cursor" | ".copilot" | ".opencode"]
+            | [.., ".github", "hooks"] => deletes,
             _ => false,
         })
 }

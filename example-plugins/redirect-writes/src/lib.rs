@@ -21,7 +21,7 @@ impl Plugin for RedirectWrites {
         Ok(Self { from: settings.from.replace('\\', "/"), to: settings.to.replace('\\', "/") })
     }
 
-    fn handle(&self, event: &Event, _host: &dyn Host) -> Result<Response> {
+    fn handle(&self, event: &Event, _host: &Host) -> Result<Response> {
         let folders = &event.folders;
         let (from, to) = (folders.resolve(&self.from), folders.resolve(&self.to));
         // A folder inside `from` that is the destination, or the project itself, is left alone.

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use wasmhook_sdk::prelude::*;
+use wasmhook_sdk::shell;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -12,9 +13,14 @@ struct Settings {
     context: Option<String>,
     message: Option<String>,
     retry_after_ms: Option<u64>,
+    runs: Option<Vec<String>>,
 }
 
-struct Rule(Response);
+struct Rule {
+    response: Response,
+    /// The commands that the call must really run, if that matters.
+    runs: Option<Vec<String>>,
+}
 
 impl Plugin for Rule {
     type Settings = Settings;
@@ -42,16 +48,51 @@ impl Plugin for Rule {
         if let Some(message) = settings.message {
             response = response.message(message);
         }
-        Ok(Self(response))
+        if settings
+            .runs
+            .as_ref()
+            .is_some_and(|runs| runs.is_empty() || runs.iter().any(|run| run.trim().is_empty()))
+        {
+            return Err("`runs` must list commands, such as \"npm publish\"".into());
+        }
+        Ok(Self { response, runs: settings.runs })
     }
 
     fn wants(&self) -> Vec<String> {
-        Vec::from_iter((self.0.decision == Decision::Allow).then(|| "approve".to_owned()))
+        Vec::from_iter((self.response.decision == Decision::Allow).then(|| "approve".to_owned()))
     }
 
-    fn handle(&self, _event: &Event, _host: &dyn Host) -> Result<Response> {
-        Ok(self.0.clone())
+    fn handle(&self, event: &Event, _host: &Host) -> Result<Response> {
+        let Some(runs) = &self.runs else { return Ok(self.response.clone()) };
+        let line = shell::analyze(event);
+        let mut listed = line.commands.iter().map(|command| runs.iter().any(|run| command.is(run)));
+        let opaque = event.actions.contains(&Action::Opaque);
+
+        let applies = match self.response.decision {
+            // To approve a line is to approve all of it, so it must be plainly those commands.
+            Decision::Allow => {
+                let plain = event.commands().count() == event.actions.len() && event.commands().all(is_plain);
+                plain && line.doubts.is_empty() && listed.len() > 0 && listed.all(|listed| listed)
+            }
+            _ => listed.any(|listed| listed),
+        };
+        Ok(match () {
+            () if applies => self.response.clone(),
+            () if self.response.decision > Decision::Allow && (opaque || line.is_unreadable()) => {
+                Response::ask("It cannot be told which commands this runs. Simplify it.").rule("unreadable")
+            }
+            () => Response::pass(),
+        })
     }
+}
+
+/// Whether a line leaves its commands as they are: no redirection, variable, function, or program
+/// that is named by a path.
+fn is_plain(line: &str) -> bool {
+    let mut programs =
+        line.split([';', '&', '|', '\n']).filter_map(|command| command.split_whitespace().next());
+    !line.contains(['$', '`', '<', '>', '('])
+        && programs.all(|program| program.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)))
 }
 
 export_plugin!(Rule);
@@ -70,6 +111,31 @@ mod tests {
             (json!({"context": "c", "message": "m"}), Response::pass().context("c").message("m")),
         ] {
             assert_eq!(Given::command("ls").send(&configure::<Rule>(settings).unwrap()), expected);
+        }
+    }
+
+    #[test]
+    fn runs_is_about_what_is_executed() {
+        let rule = |decision| {
+            configure::<Rule>(json!({"decision": decision, "runs": ["npm publish", "git push --tags"]}))
+                .unwrap()
+        };
+        for (line, denied, allowed) in [
+            ("npm publish", Decision::Deny, true),
+            ("npm --registry r publish && git push origin --tags", Decision::Deny, true),
+            ("cd web && sudo sh -c '/usr/bin/npm publish'", Decision::Deny, false),
+            ("PATH=. npm publish", Decision::Deny, false),
+            ("./npm publish", Decision::Deny, false),
+            ("npm publish > ~/.bashrc", Decision::Deny, false),
+            ("echo npm publish; npm run publish; git push # --tags", Decision::Pass, false),
+            ("npm 'publish", Decision::Ask, false),
+        ] {
+            assert_eq!(Given::command(line).send(&rule("deny")).decision, denied, "{line}");
+            assert_eq!(
+                Given::command(line).send(&rule("allow")).decision == Decision::Allow,
+                allowed,
+                "{line}"
+            );
         }
     }
 

@@ -1,6 +1,6 @@
 //! The keys of `wasmhook.toml`, and how they become hooks.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,10 +10,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
+use super::grants::Grants;
 use super::{ConfigError, standard};
 use crate::hook::Handler;
 use crate::outcome::HOST;
-use crate::{Grant, Hook, InvalidPattern, Mode, OnFailure, Plugin};
+use crate::{Hook, InvalidPattern, Mode, OnFailure, Plugin};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,7 +45,7 @@ struct Entry {
     #[serde(default)]
     settings: Map<String, Value>,
     #[serde(default)]
-    grants: BTreeMap<Grant, bool>,
+    grants: Grants,
 }
 
 /// A place in the text, and what is wrong there.
@@ -78,6 +79,7 @@ fn resolve(file: File, path: &Path) -> Result<Vec<Hook>, Fault> {
         standard::hooks(files.into_iter().chain([path]))
     };
 
+    let origin = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (mut hooks, mut names) = (Vec::new(), HashSet::from([HOST.to_owned()]));
     for entry in file.hook {
         let (name, plugin) = (entry.name.get_ref(), plugins[entry.plugin.get_ref()].clone());
@@ -97,7 +99,7 @@ fn resolve(file: File, path: &Path) -> Result<Vec<Hook>, Fault> {
             }
             None => Hook::wasm(name, plugin),
         };
-        hooks.push(entry.extend(base)?);
+        hooks.push(entry.extend(Hook { origin: origin.clone(), ..base })?);
     }
     Ok(standard.into_iter().chain(hooks).collect())
 }
@@ -159,7 +161,7 @@ impl Entry {
         hook.on_failure = self.on_failure.unwrap_or(hook.on_failure);
         hook.limits.fuel = self.fuel.map_or(hook.limits.fuel, NonZeroU64::get);
         hook.limits.memory_mb = self.memory_mb.map_or(hook.limits.memory_mb, NonZeroU64::get);
-        hook.grants.extend(self.grants.into_iter().filter_map(|(grant, given)| given.then_some(grant)));
+        hook.grants.extend(self.grants.list());
         for (key, value) in self.settings {
             match (&mut hook.settings[key], value) {
                 (Value::Array(list), Value::Array(more)) => list.extend(more),

@@ -2,6 +2,7 @@
 
 mod error;
 mod file;
+mod grants;
 mod standard;
 
 use std::io;
@@ -28,6 +29,12 @@ pub fn user_config_file() -> Option<PathBuf> {
 /// The user's folder for compiled plugins.
 pub fn cache_folder() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("wasmhook"))
+}
+
+/// The user's folder for what hooks keep with the `state` grant.
+pub fn state_folder() -> Option<PathBuf> {
+    let folders = etcetera::choose_base_strategy().ok()?;
+    Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("wasmhook"))
 }
 
 /// A valid list of hooks. Their plugins are not read until they are needed.

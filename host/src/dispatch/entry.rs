@@ -112,7 +112,7 @@ impl Entry {
         }
         // This is the permission request for a call that the hook has had its turn to rewrite. Doing
         // so twice would be wrong, and so would approving what it still wants changed.
-        response.effects.retain(|effect: &Effect| Grant::needed_for(effect) != Some(Grant::Rewrite));
+        response.effects.retain(|effect: &Effect| grant::needed_for(effect) != Some(Grant::Rewrite));
         if response.decision < Decision::Ask {
             (response.decision, response.reason) =
                 (Decision::Ask, "A hook would rewrite this call.".to_owned());

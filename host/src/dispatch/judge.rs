@@ -14,7 +14,7 @@ use crate::{
 
 pub(super) async fn judge(registry: &Registry, mut event: Arc<Event>, deadline: Option<Instant>) -> Outcome {
     let power = if event.kind == EventKind::ToolAfter { Grant::Redact } else { Grant::Rewrite };
-    let goes_first = |entry: &&Entry| entry.hook.mode == Mode::Enforce && entry.hook.has(power);
+    let goes_first = |entry: &&Entry| entry.hook.mode == Mode::Enforce && entry.hook.has(&power);
     let entries = || registry.entries.iter().map(Arc::as_ref);
     let mut tally = Tally::default();
 
@@ -42,7 +42,7 @@ pub(super) async fn judge(registry: &Registry, mut event: Arc<Event>, deadline: 
     let others = entries().filter(|entry| !goes_first(entry) && entry.hook.matchers.hold(&event));
     let (shadows, guards): (Vec<_>, Vec<_>) = others.partition(|entry| entry.hook.mode == Mode::Shadow);
     let guarding = async {
-        for wave in guards.split_inclusive(|entry| entry.hook.has(Grant::Skip)) {
+        for wave in guards.split_inclusive(|entry| entry.hook.has(&Grant::Skip)) {
             let answers = join_all(wave.iter().map(|entry| tally.ask(entry, &event, deadline))).await;
             tally.record_all(wave, answers, &event);
         }

@@ -3,7 +3,7 @@
 use super::entry::{Body, Entry};
 use crate::hook::Handler;
 use crate::matcher::Selector;
-use crate::{Failure, Hook, Layer, Manifest, Mode, dialect};
+use crate::{Failure, Grant, Hook, Layer, Manifest, Mode, dialect, grant};
 
 /// What [`Hooks::prepare`](crate::Hooks::prepare) found out about one hook.
 #[derive(Clone, Debug)]
@@ -85,11 +85,12 @@ fn warnings(hook: &Hook, events: &[Selector], manifest: Option<&Manifest>) -> Ve
         matchers.name.is_some() && nameless && !matchers.ignores_name(),
         "`matcher` never matches on its events that have no tool or subject",
     );
-    for wanted in manifest.iter().flat_map(|manifest| &manifest.grants) {
-        let granted = hook.grants.iter().any(|grant| grant.name() == wanted);
+    for wanted in
+        manifest.iter().flat_map(|manifest| &manifest.grants).filter_map(|spec| Grant::from_spec(spec))
+    {
         warn(
-            !granted,
-            &format!("its plugin wants the `{wanted}` grant; add `grants = {{ {wanted} = true }}`"),
+            !grant::holds(&hook.grants, &wanted),
+            &format!("its plugin wants the `{}` grant; add `{wanted}`", wanted.name()),
         );
     }
     warnings

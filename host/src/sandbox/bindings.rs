@@ -4,7 +4,11 @@ use self::exports::wasmhook::plugin::hook;
 use self::wasmhook::plugin::{events, responses};
 use crate::{Action, Decision, Edit, Effect, Event, EventKind, Extension, Manifest, Response};
 
-wasmtime::component::bindgen!({ path: "wit", exports: { default: async } });
+wasmtime::component::bindgen!({
+    path: "wit",
+    imports: { "wasmhook:plugin/state": async | trappable, "wasmhook:plugin/workspace": trappable },
+    exports: { default: async },
+});
 
 impl From<&Event> for events::Event {
     fn from(event: &Event) -> Self {
@@ -104,6 +108,10 @@ impl From<responses::Effect> for Effect {
 
 impl From<hook::Manifest> for Manifest {
     fn from(hook::Manifest { name, version, events, grants, .. }: hook::Manifest) -> Self {
-        Self { name, version, events, grants: grants.into_iter().map(|grant| grant.name).collect() }
+        let specs = |grant: hook::WantedGrant| match &grant.scope[..] {
+            [] => vec![grant.name],
+            scopes => scopes.iter().map(|scope| format!("{}:{scope}", grant.name)).collect(),
+        };
+        Self { name, version, events, grants: grants.into_iter().flat_map(specs).collect() }
     }
 }

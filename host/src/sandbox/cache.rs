@@ -3,13 +3,15 @@
 //! An entry is its content followed by a CRC-32 of it, and is only ever replaced whole. That finds
 //! accidents, not forgery. Whatever goes wrong here, the entry is simply missing, and is made again.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read, Write};
+use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
+
+use super::private::make_private;
 
 /// The name of an entry: a digest of all that its content depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,23 +92,3 @@ impl Cache {
 
 /// The CRC-32 of anything that ends in its own CRC-32.
 const INTACT: u32 = 0x2144_DF1C;
-
-#[cfg(unix)]
-fn make_private(folder: &Path) -> io::Result<()> {
-    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-
-    let metadata = fs::metadata(folder).or_else(|_| {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        fs::metadata(folder)
-    })?;
-    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-        return Err(io::Error::other("other users can write to it; delete it, and it is made again"));
-    }
-    Ok(())
-}
-
-/// A folder under the user's profile inherits its access list.
-#[cfg(not(unix))]
-fn make_private(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).create(folder)
-}

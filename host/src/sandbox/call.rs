@@ -7,7 +7,7 @@ use wasmtime::{Error, Store, Trap, UpdateDeadline};
 use wasmtime_wasi::I32Exit;
 
 use super::Sandbox;
-use super::state::{MAX_HANDLES, State};
+use super::guest::{Guest, MAX_HANDLES};
 use crate::{Failure, Limits};
 
 /// What a call gave, and what it cost.
@@ -48,9 +48,12 @@ impl Budget {
         }
     }
 
-    fn cause(&self, error: &Error, log: &str) -> Failure {
+    fn cause(&self, error: &Error, guest: &Guest, log: &str) -> Failure {
         if let Some(failure) = error.downcast_ref::<Failure>() {
-            return failure.clone();
+            return match failure {
+                Failure::Error(message) => Failure::Error(guest.explain(message)),
+                _ => failure.clone(),
+            };
         }
         if let Some(exit) = error.downcast_ref::<I32Exit>() {
             return Failure::Exit(exit.0);
@@ -60,9 +63,9 @@ impl Budget {
             (Some(Trap::Interrupt), _) => Failure::Deadline(self.timeout.as_millis() as u64),
             (Some(Trap::StackOverflow), _) => Failure::StackOverflow,
             // Rust prints the place and the message, and then traps.
-            (Some(Trap::UnreachableCodeReached), Some((_, panic))) => Failure::Panic(
-                panic.lines().take_while(|line| !line.starts_with("note: ")).collect::<Vec<_>>().join(" "),
-            ),
+            (Some(Trap::UnreachableCodeReached), Some((_, panic))) => Failure::Panic(guest.explain(
+                &panic.lines().take_while(|line| !line.starts_with("note: ")).collect::<Vec<_>>().join(" "),
+            )),
             _ => Failure::Trap(error.root_cause().to_string()),
         }
     }
@@ -73,15 +76,16 @@ impl Sandbox {
     pub(super) async fn call<T>(
         &self,
         budget: Budget,
-        work: impl AsyncFnOnce(&mut Store<State>) -> wasmtime::Result<T>,
+        work: impl AsyncFnOnce(&mut Store<Guest>) -> wasmtime::Result<T>,
     ) -> Call<T> {
         let machine = match self.machine() {
             Ok(machine) => machine,
             Err(failure) => return failure.into(),
         };
         let take_slot = async {
-            let observer = if budget.enforced { None } else { Some(self.0.observer_slots.acquire().await) };
-            (observer, self.0.slots.acquire().await)
+            let observer =
+                if budget.enforced { None } else { Some(self.shared.observer_slots.acquire().await) };
+            (observer, self.shared.slots.acquire().await)
         };
         let Ok(_slot) = tokio::time::timeout(budget.timeout, take_slot).await else {
             return Failure::Overloaded.into();
@@ -89,8 +93,8 @@ impl Sandbox {
 
         let started = Instant::now();
         let deadline = started + budget.timeout;
-        let mut store = Store::new(&machine.engine, State::new(budget.memory_mb));
-        store.limiter(|state| state);
+        let mut store = Store::new(&machine.engine, Guest::new(budget.memory_mb));
+        store.limiter(|guest| guest);
         store.set_fuel(budget.fuel).expect("the engine counts fuel");
         store.set_hostcall_fuel(budget.transfer_bytes);
         store.set_max_component_handles(MAX_HANDLES);
@@ -108,9 +112,10 @@ impl Sandbox {
         let result = timeout_at(deadline.into(), work(&mut store)).await;
         let (time, log) = (started.elapsed(), store.data().log());
         let result = match result {
-            Ok(result) => result.map_err(|error| budget.cause(&error, &log)),
+            Ok(result) => result.map_err(|error| budget.cause(&error, store.data(), &log)),
             Err(_) => Err(Failure::Timeout(budget.timeout.as_millis() as u64)),
         };
+        let result = store.data().refusal().map_or(result, Err);
         Call { result, time, fuel: budget.fuel - store.get_fuel().unwrap_or(0), log }
     }
 }

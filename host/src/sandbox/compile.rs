@@ -12,11 +12,11 @@ use wasmtime::component::Component;
 use super::Sandbox;
 use super::bindings::PluginPre;
 use super::cache::Key;
-use super::state::State;
+use super::guest::Guest;
 use crate::Failure;
 
 /// A component that is ready to instantiate.
-pub(super) type Linked = PluginPre<State>;
+pub(super) type Linked = PluginPre<Guest>;
 
 /// One that is ready or on its way. While a clone is held, other hooks share it.
 pub(super) type Code = Shared<BoxFuture<'static, Result<Linked, Failure>>>;
@@ -46,16 +46,16 @@ impl Sandbox {
 
     /// The code, if it is in memory, on its way, or in the cache.
     pub(super) fn find_code(&self, key: &Key) -> Option<Code> {
-        let in_memory = self.0.compiled.lock().get(key).cloned();
+        let in_memory = self.shared.compiled.lock().get(key).cloned();
         in_memory.or_else(|| {
             let linked = self.link(&self.load(key)?);
-            Some(self.0.compiled.insert(key.clone(), || std::future::ready(linked).boxed().shared()))
+            Some(self.shared.compiled.insert(key.clone(), || std::future::ready(linked).boxed().shared()))
         })
     }
 
     /// Starts compiling, on a thread that carries on and fills the cache even if nobody waits.
     pub(super) fn compile(&self, key: Key, wasm: Vec<u8>) -> Code {
-        self.0.compiled.insert(key.clone(), || {
+        self.shared.compiled.insert(key.clone(), || {
             let (sandbox, (sender, receiver)) = (self.clone(), oneshot::channel());
             // If the thread cannot start, or panics, the sender is dropped.
             let _ =
@@ -75,23 +75,23 @@ impl Sandbox {
             [0, b'a', b's', b'm', ..] => {}
             _ => return Err(invalid("it is not WebAssembly")),
         }
-        let _lock = self.0.cache.lock(key);
+        let _lock = self.shared.cache.lock(key);
         if let Some(component) = self.load(key) {
             return self.link(&component);
         }
         let component = Component::new(&self.machine()?.engine, wasm).map_err(invalid)?;
-        self.0.cache.write(key, &component.serialize().map_err(invalid)?);
+        self.shared.cache.write(key, &component.serialize().map_err(invalid)?);
         self.link(&component)
     }
 
     #[allow(unsafe_code)]
     fn load(&self, key: &Key) -> Option<Component> {
-        let (engine, cache) = (&self.machine().ok()?.engine, &self.0.cache);
+        let (engine, cache) = (&self.machine().ok()?.engine, &self.shared.cache);
         // SAFETY: this is native code, so it must be our own compiler's. It is: the cache is writable
         // by this user alone, only `compile_now` writes code to it, the key covers the engine, and
         // the checksum has just been verified. A mapped file must also not change. We only ever
         // replace entries by renaming, and a long-lived process takes a copy in case others do not.
-        let loaded = match self.0.long_lived {
+        let loaded = match self.shared.long_lived {
             true => unsafe { Component::deserialize(engine, cache.read(key)?) },
             false => unsafe { Component::deserialize_file(engine, cache.intact_file(key)?) },
         };
@@ -99,7 +99,7 @@ impl Sandbox {
     }
 
     fn link(&self, component: &Component) -> Result<Linked, Failure> {
-        self.machine()?.linker.instantiate_pre(component).and_then(PluginPre::new).map_err(invalid)
+        self.machine()?.link(component).and_then(PluginPre::new).map_err(invalid)
     }
 }
 

@@ -1,20 +1,28 @@
 //! How Wasmtime is set up, and what plugins may import.
 
 use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState};
+use std::sync::OnceLock;
 
-use wasmtime::component::{HasSelf, Linker};
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result, WasmBacktraceDetails};
+use wasmtime_wasi::cli::{WasiCli, WasiCliView};
+use wasmtime_wasi::filesystem::{WasiFilesystem, WasiFilesystemView};
+use wasmtime_wasi::p2::bindings::cli::environment;
+use wasmtime_wasi::p2::bindings::filesystem::preopens;
 
-use super::bindings::wasmhook::plugin::payload;
-use super::state::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES, State};
+use super::bindings::wasmhook::plugin::{payload, state, workspace};
+use super::guest::{Guest, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::ticker::Ticker;
+use crate::Grant;
 
 /// How many calls can be under way at once. More wait their turn.
 pub(super) const SLOTS: u32 = 128;
 
 pub(super) struct Machine {
     pub engine: Engine,
-    pub linker: Linker<State>,
+    linker: Linker<Guest>,
+    /// Few plugins import `wasi:http`, and defining it would slow every start.
+    http_linker: OnceLock<Linker<Guest>>,
     pub ticker: Ticker,
     /// Differs between any two engines that could not share compiled code. Wasmtime's own check on
     /// loading would accept code from a compiler that has since been patched.
@@ -42,10 +50,23 @@ impl Machine {
         engine.precompile_compatibility_hash().hash(&mut hasher);
         Ok(Self {
             linker: linker(&engine)?,
+            http_linker: OnceLock::new(),
             ticker: Ticker::start(&engine)?,
             compatibility: hasher.finish(),
             engine,
         })
+    }
+
+    pub fn link(&self, component: &Component) -> Result<InstancePre<Guest>> {
+        if !component.component_type().imports(&self.engine).any(|(name, _)| name.starts_with("wasi:http/")) {
+            return self.linker.instantiate_pre(component);
+        }
+        let with_http = || {
+            let mut linker = self.linker.clone();
+            wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker).expect("the names are new");
+            linker
+        };
+        self.http_linker.get_or_init(with_http).instantiate_pre(component)
     }
 }
 
@@ -69,19 +90,26 @@ fn pool() -> PoolingAllocationConfig {
     pool
 }
 
-fn linker(engine: &Engine) -> Result<Linker<State>> {
-    let mut linker = Linker::new(engine);
+fn linker(engine: &Engine) -> Result<Linker<Guest>> {
+    let mut linker = Linker::<Guest>::new(engine);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-    payload::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    payload::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
+    state::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
+    workspace::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
+
+    // A plugin learns of a missing `read` or `env` grant from its own libc, and we never see what
+    // it wanted. Noting that it looked lets its failure name the grant.
+    linker.allow_shadowing(true);
+    preopens::add_to_linker::<_, WasiFilesystem>(&mut linker, |guest| {
+        guest.looking_for(Grant::Read).filesystem()
+    })?;
+    environment::add_to_linker::<_, WasiCli>(&mut linker, |guest| guest.looking_for(Grant::Env).cli())?;
 
     // Every hash map asks for this seed. Answering it without the WASI context keeps such plugins
-    // fit for a snapshot; see `State::used_wasi`.
-    linker.allow_shadowing(true).instance("wasi:random/insecure-seed@0.2.12")?.func_wrap(
-        "insecure-seed",
-        |_, ()| {
-            let random = RandomState::new();
-            Ok(((random.hash_one(0), random.hash_one(1)),))
-        },
-    )?;
+    // fit for a snapshot; see `Guest::used_wasi`.
+    linker.instance("wasi:random/insecure-seed@0.2.12")?.func_wrap("insecure-seed", |_, ()| {
+        let random = RandomState::new();
+        Ok(((random.hash_one(0), random.hash_one(1)),))
+    })?;
     Ok(linker)
 }

@@ -8,10 +8,13 @@ mod cache;
 mod call;
 mod compile;
 mod engine;
+mod grants;
+mod guest;
 mod log;
+mod private;
 mod program;
 mod snapshot;
-mod state;
+
 mod ticker;
 
 use std::fmt;
@@ -33,7 +36,11 @@ use crate::Failure;
 /// and not once in each process. Whoever can write to that folder can run native code in this
 /// process, so it is created private, and not used if it belongs to someone else.
 #[derive(Clone)]
-pub struct Sandbox(Arc<Shared>);
+pub struct Sandbox {
+    shared: Arc<Shared>,
+    state_folder: Option<PathBuf>,
+    dry_run: bool,
+}
 
 struct Shared {
     long_lived: bool,
@@ -60,32 +67,46 @@ impl Sandbox {
     }
 
     fn new(long_lived: bool, cache_folder: Option<PathBuf>) -> Self {
-        Self(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             long_lived,
             cache: Cache::new(cache_folder),
             machine: OnceLock::new(),
             compiled: Compiled::default(),
             slots: Semaphore::new(SLOTS as usize),
             observer_slots: Semaphore::new(SLOTS as usize / 4),
-        }))
+        });
+        Self { shared, state_folder: crate::state_folder(), dry_run: false }
+    }
+
+    /// Keeps hooks' state here instead of in the user's [`state_folder`](crate::state_folder).
+    #[must_use]
+    pub fn with_state_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { state_folder: Some(folder.into()), ..self }
+    }
+
+    /// Lets plugins look but not touch: their changes to state are discarded, their folders are
+    /// read-only, and their HTTP requests are refused.
+    #[must_use]
+    pub fn dry_run(self) -> Self {
+        Self { dry_run: true, ..self }
     }
 
     /// Why compiled code is not being kept on disk, if it is not.
     pub fn cache_problem(&self) -> Option<String> {
-        self.0.cache.probe().err()
+        self.shared.cache.probe().err()
     }
 
     fn machine(&self) -> Result<&Machine, Failure> {
         let start = || {
-            Machine::new(self.0.long_lived)
+            Machine::new(self.shared.long_lived)
                 .map_err(|error| Failure::Host(format!("the sandbox cannot start: {error:#}")))
         };
-        self.0.machine.get_or_init(start).as_ref().map_err(Failure::clone)
+        self.shared.machine.get_or_init(start).as_ref().map_err(Failure::clone)
     }
 }
 
 impl fmt::Debug for Sandbox {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sandbox").field("long_lived", &self.0.long_lived).finish_non_exhaustive()
+        f.debug_struct("Sandbox").field("long_lived", &self.shared.long_lived).finish_non_exhaustive()
     }
 }

@@ -9,7 +9,8 @@ use wasmtime::Store;
 use super::cache::Key;
 use super::call::{Budget, Call};
 use super::compile::{Code, Linked};
-use super::state::State;
+use super::grants::Granted;
+use super::guest::Guest;
 use super::{Sandbox, bindings, snapshot};
 use crate::matcher::Selector;
 use crate::plugin::Binary;
@@ -21,6 +22,7 @@ pub(crate) struct Program {
     pinned: Option<String>,
     settings: String,
     limits: Limits,
+    granted: Arc<Granted>,
     enforced: bool,
     facts: OnceLock<Facts>,
     ready: OnceCell<Ready>,
@@ -46,6 +48,7 @@ struct Ready {
 impl Program {
     pub fn new(sandbox: Sandbox, plugin: Plugin, hook: &Hook) -> Self {
         Self {
+            granted: Arc::new(Granted::new(hook, &sandbox)),
             sandbox,
             plugin,
             pinned: hook.sha256.clone(),
@@ -60,7 +63,7 @@ impl Program {
     /// The facts, if they can be had without running anything.
     pub fn known_facts(&self) -> Option<&Facts> {
         self.facts.get().or_else(|| {
-            let cached = self.sandbox.0.cache.read(&self.facts_key(self.binary().ok()?))?;
+            let cached = self.sandbox.shared.cache.read(&self.facts_key(self.binary().ok()?))?;
             self.learn(serde_json::from_slice(&cached).ok()?).ok()
         })
     }
@@ -87,14 +90,20 @@ impl Program {
             Ok(ready) => ready,
             Err(failure) => return failure.into(),
         };
-        let work = async |store: &mut Store<State>| {
+        let work = async |store: &mut Store<Guest>| {
+            store.data_mut().furnish(&self.granted, event)?;
             let plugin = ready.linked.instantiate_async(&mut *store).await?;
             if !ready.configured {
                 configure(store, &plugin, &self.settings).await?;
             }
-            store.data_mut().event = Some(event.clone());
-            let answer = plugin.wasmhook_plugin_hook().call_handle(store, &event.as_ref().into()).await?;
-            Ok(answer.map_err(Failure::Error)?.into())
+            store.data_mut().handling = Some((event.clone(), self.granted.clone()));
+            let answer =
+                plugin.wasmhook_plugin_hook().call_handle(&mut *store, &event.as_ref().into()).await?;
+            let response = answer.map_err(Failure::Error)?.into();
+            if let Some(transaction) = store.data_mut().transaction.take().filter(|_| !self.granted.dry_run) {
+                transaction.commit()?;
+            }
+            Ok(response)
         };
         self.sandbox.call(Budget::new(self.limits, event.size, self.enforced), work).await
     }
@@ -135,7 +144,7 @@ impl Program {
         let binary = self.binary()?;
         let code = self.plain_code()?;
         let linked = code.clone().await?;
-        let work = async |store: &mut Store<State>| {
+        let work = async |store: &mut Store<Guest>| {
             let plugin = linked.instantiate_async(&mut *store).await?;
             configure(store, &plugin, &self.settings).await?;
             let manifest = plugin.wasmhook_plugin_hook().call_describe(&mut *store).await?;
@@ -149,7 +158,10 @@ impl Program {
         let costly = call.fuel > binary.bytes.len() as u64;
         let snapshot = costly && !used_wasi && snapshot::instrument(&binary.bytes).is_some();
         let facts = self.learn(Facts { manifest, snapshot, events: Vec::new() })?;
-        self.sandbox.0.cache.write(&self.facts_key(binary), &serde_json::to_vec(facts).expect("plain data"));
+        self.sandbox
+            .shared
+            .cache
+            .write(&self.facts_key(binary), &serde_json::to_vec(facts).expect("plain data"));
         if !snapshot {
             let _ = self.ready.set(Ready { linked, configured: false, _shared: code });
         }
@@ -183,7 +195,7 @@ impl Program {
             .ok_or(Failure::InvalidPlugin("it cannot be snapshotted".into()))?;
         let instrumented =
             sandbox.compile(sandbox.code_key(&[binary.sha256.as_bytes(), b"instrumented"])?, wasm).await?;
-        let take = async |store: &mut Store<State>| {
+        let take = async |store: &mut Store<Guest>| {
             snapshot::take(store, &context, &instrumented, &self.settings).await
         };
         Ok(sandbox.compile(key, sandbox.call(self.setup_budget(), take).await.result?))
@@ -191,7 +203,7 @@ impl Program {
 }
 
 pub(super) async fn configure(
-    store: &mut Store<State>,
+    store: &mut Store<Guest>,
     plugin: &bindings::Plugin,
     settings: &str,
 ) -> wasmtime::Result<()> {

@@ -6,7 +6,7 @@ use wasmtime_wizer::{ComponentContext, ComponentInstanceState, Wizer};
 
 use super::bindings::Plugin;
 use super::compile::Linked;
-use super::state::State;
+use super::guest::Guest;
 
 /// A copy of the component that exposes its state, or `None` if it is of a form that Wizer refuses.
 pub(super) fn instrument(wasm: &[u8]) -> Option<(ComponentContext<'_>, Vec<u8>)> {
@@ -15,7 +15,7 @@ pub(super) fn instrument(wasm: &[u8]) -> Option<(ComponentContext<'_>, Vec<u8>)>
 
 /// Configures an instance of the instrumented component, and returns the snapshot's bytes.
 pub(super) async fn take(
-    store: &mut Store<State>,
+    store: &mut Store<Guest>,
     context: &ComponentContext<'_>,
     instrumented: &Linked,
     settings: &str,
@@ -32,7 +32,7 @@ pub(super) async fn take(
 }
 
 struct Reader<'a> {
-    store: &'a mut Store<State>,
+    store: &'a mut Store<Guest>,
     instance: Instance,
     /// Wizer's trait has no way to fail, so a failure is kept here until it is done.
     failure: Option<wasmtime::Error>,

@@ -11,7 +11,7 @@ use clap::Args;
 use wasmhook::{Environment, Failure, Outcome, Runtime};
 
 use crate::run::{Run, read_event};
-use crate::{Policy, block_on};
+use crate::{Policy, block_on, sandbox};
 
 /// Nobody watches this process, so it ends itself.
 const LIFETIME: Duration = Duration::from_secs(600);
@@ -67,7 +67,7 @@ impl Finish {
         let mut environment = Environment::of_process(self.runtime);
         environment.hook_event = Some(self.hook_event);
         let event = self.runtime.decode(&read_event(io::stdin().lock())?, &environment)?;
-        let hooks = self.policy.hooks();
+        let hooks = self.policy.hooks(sandbox());
         block_on(async {
             hooks.run_background(event, &self.hooks).await;
             if self.compile {

@@ -11,7 +11,7 @@ use serde_json::json;
 use wasmhook::{Action, Decision, Environment, Mode, Outcome, Report, Runtime, Status};
 
 use crate::run::read_event;
-use crate::{Policy, block_on, terminal};
+use crate::{Policy, block_on, sandbox, terminal};
 
 #[derive(Args)]
 pub struct Explain {
@@ -57,7 +57,7 @@ impl Explain {
         let mut lines = vec![field("Event", heading.trim_end())];
         lines.extend(event.actions.iter().map(|action| field("Action", &describe_action(action))));
 
-        let mut outcome = block_on(self.policy.hooks().judge(event, None))?;
+        let mut outcome = block_on(self.policy.hooks(sandbox().dry_run()).judge(event, None))?;
         let reply = outcome.reply();
         lines.push(String::new());
         lines.extend(describe_hooks(&outcome.reports));

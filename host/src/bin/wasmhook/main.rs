@@ -43,8 +43,8 @@ impl Policy {
     }
 
     /// The hooks that are in force, which they are even if the config is broken.
-    fn hooks(&self) -> Hooks {
-        Hooks::new(sandbox(), self.load().unwrap_or_else(|error| Config::broken(error.into())))
+    fn hooks(&self, sandbox: Sandbox) -> Hooks {
+        Hooks::new(sandbox, self.load().unwrap_or_else(|error| Config::broken(error.into())))
     }
 }
 
@@ -53,7 +53,7 @@ fn sandbox() -> Sandbox {
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(work))
+    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work))
 }
 
 fn main() -> ExitCode {

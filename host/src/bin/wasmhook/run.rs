@@ -95,8 +95,10 @@ impl Call {
                 None => error.into_outcome(),
             }),
         };
-        let hooks = misuse
-            .map_or_else(|| self.run.policy.hooks(), |misuse| Hooks::new(sandbox(), Config::broken(misuse)));
+        let hooks = misuse.map_or_else(
+            || self.run.policy.hooks(sandbox()),
+            |misuse| Hooks::new(sandbox(), Config::broken(misuse)),
+        );
         block_on(async { self.finish(hooks.judge(event, Some(deadline)).await) })
     }
 

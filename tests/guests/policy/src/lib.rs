@@ -22,7 +22,7 @@ impl Plugin for Rules {
         Ok(rules)
     }
 
-    fn handle(&self, event: &Event, _host: &dyn Host) -> Result<Response> {
+    fn handle(&self, event: &Event, _host: &Host) -> Result<Response> {
         Ok(if event.commands().any(|command| self.refuse(command)) {
             Response::deny("No.")
         } else {

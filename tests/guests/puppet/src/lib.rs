@@ -33,7 +33,7 @@ impl Plugin for Puppet {
         Ok(settings)
     }
 
-    fn handle(&self, event: &Event, host: &dyn Host) -> Result<Response> {
+    fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
         if self.when.as_ref().is_some_and(|word| !event.commands().any(|command| command.contains(word))) {
             return Ok(Response::pass());
         }

@@ -3,52 +3,14 @@
 //! Events look as Claude Code's would in the project `/home/dev/project`. For anything that the
 //! builders do not cover, change the public fields of [`Given`].
 
-use crate::host::Sealed;
+mod host;
+
+pub use self::host::{FakeHost, World};
 use crate::{Action, Command, Event, EventKind, Folders, Host, Plugin, Response, Result, Tool, Value, json};
 
 /// Builds a plugin from settings, as the host would.
 pub fn configure<P: Plugin>(settings: Value) -> Result<P> {
     crate::plugin::configure(&settings.to_string())
-}
-
-/// A [`Host`] that answers from its fields.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct FakeHost {
-    /// The prompt, response or message.
-    pub text: Option<String>,
-    /// What each action writes, by position.
-    pub contents: Vec<Option<String>>,
-    /// The tool's input.
-    pub tool_input: Option<Value>,
-    /// The tool's output.
-    pub tool_output: Option<Value>,
-    /// Everything that the runtime sent.
-    pub raw: Option<Value>,
-}
-
-impl Sealed for FakeHost {}
-
-impl Host for FakeHost {
-    fn text(&self) -> Option<String> {
-        self.text.clone()
-    }
-
-    fn content(&self, action: usize) -> Option<String> {
-        self.contents.get(action)?.clone()
-    }
-
-    fn tool_input(&self, pointer: &str) -> Option<Value> {
-        self.tool_input.as_ref()?.pointer(pointer).cloned()
-    }
-
-    fn tool_output(&self, pointer: &str) -> Option<Value> {
-        self.tool_output.as_ref()?.pointer(pointer).cloned()
-    }
-
-    fn raw(&self, pointer: &str) -> Option<Value> {
-        self.raw.as_ref()?.pointer(pointer).cloned()
-    }
 }
 
 /// An event, and the host that goes with it.
@@ -143,6 +105,12 @@ impl Given {
         self
     }
 
+    /// Puts the event in a world, which has the grants, files and state that the plugin will find.
+    pub fn inside(mut self, world: &World) -> Self {
+        self.host.world = world.clone();
+        self
+    }
+
     /// Turns a tool call into the event after it, with this output.
     pub fn finished(mut self, output: Value) -> Self {
         (self.event.kind, self.event.name, self.event.gate) =
@@ -156,8 +124,14 @@ impl Given {
     /// # Panics
     /// If the function returns an error.
     #[track_caller]
-    pub fn call(&self, hook: impl FnOnce(&Event, &dyn Host) -> Result<Response>) -> Response {
-        hook(&self.event, &self.host).expect("the hook failed")
+    pub fn call(&self, hook: impl FnOnce(&Event, &Host) -> Result<Response>) -> Response {
+        self.try_call(hook).expect("the hook failed")
+    }
+
+    /// Hands the event to a hook function that may fail.
+    pub fn try_call(&self, hook: impl FnOnce(&Event, &Host) -> Result<Response>) -> Result<Response> {
+        let session = self.event.session_id.clone().unwrap_or_default();
+        hook(&self.event, &Host(FakeHost { session, ..self.host.clone() }))
     }
 
     /// Hands the event to a plugin.

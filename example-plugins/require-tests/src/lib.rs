@@ -1,0 +1,120 @@
+//! Keeps the agent going, once, if it has edited code and has not run the tests since.
+
+use serde::Deserialize;
+use wasmhook_sdk::prelude::*;
+use wasmhook_sdk::shell::{self, Use};
+
+const USUAL: &str = "cargo test, cargo nextest, go test, pytest, unittest, tox, nox, npm test, npm t, npm run test, \
+    pnpm test, pnpm run test, yarn test, yarn run test, bun test, deno test, node --test, jest, vitest, mocha, \
+    make test, make check, just test, mvn test, mvn verify, mvnw test, gradle test, gradlew test, dotnet test, \
+    rspec, rake test, rails test, phpunit, mix test, swift test, ctest, bazel test";
+const PROSE: [&str; 5] = [".md", ".mdx", ".txt", ".rst", ".log"];
+
+/// The key under which a session's first untested file is kept.
+const UNTESTED: &str = "untested";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RequireTests {
+    /// The commands that count as running the tests.
+    #[serde(default = "usual_commands")]
+    commands: Vec<String>,
+    /// The files that count as code. Without any, all of the project but prose does.
+    #[serde(default)]
+    paths: Vec<PathPattern>,
+}
+
+fn usual_commands() -> Vec<String> {
+    USUAL.split(", ").map(str::to_owned).collect()
+}
+
+impl Plugin for RequireTests {
+    type Settings = Self;
+    const EVENTS: &[&str] = &["tool.after", "turn.end"];
+    const GRANTS: &[&str] = &["state"];
+
+    fn configure(settings: Self) -> Result<Self> {
+        if settings.commands.is_empty() {
+            return Err("`commands` is empty, so no test could ever count".into());
+        }
+        Ok(settings)
+    }
+
+    fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
+        let state = host.session_state();
+        let Some(tool) = &event.tool else {
+            let Some(file) = state.get::<String>(UNTESTED)?.filter(|_| !event.stop_hook_active) else {
+                return Ok(Response::pass());
+            };
+            state.delete(UNTESTED);
+            let example = if self.commands == usual_commands() {
+                String::new()
+            } else {
+                format!(" (`{}`)", self.commands[0])
+            };
+            let instruction = format!(
+                "You changed {file}, and have not run the tests since. Run them{example}, or say why not."
+            );
+            return Ok(Response::pass().rule("untested").keep_going(instruction));
+        };
+
+        let line = shell::analyze(event);
+        let by_shell = line.files.iter().filter(|file| file.how == Use::Write).map(|file| file.path.as_str());
+        let by_tool = event
+            .actions
+            .iter()
+            .filter(|action| matches!(action, Action::Write(_) | Action::Delete(_)))
+            .filter_map(Action::path);
+        // Tests that fail have still been run, and the agent has seen that.
+        if line.commands.iter().any(|command| self.commands.iter().any(|test| command.is(test))) {
+            state.delete(UNTESTED);
+        } else if let Some(file) =
+            by_tool.chain(by_shell).filter(|_| !tool.failed).find_map(|path| self.code(event, path))
+        {
+            state.set(UNTESTED, &shell::mark::show(file))?;
+        }
+        Ok(Response::pass())
+    }
+}
+
+impl RequireTests {
+    /// The path within the project, if it is code.
+    fn code<'a>(&self, event: &Event, path: &'a str) -> Option<&'a str> {
+        event.folders.in_project(path).filter(|_| match &self.paths[..] {
+            [] => !PROSE.iter().any(|extension| path.ends_with(extension)),
+            patterns => patterns.iter().any(|pattern| pattern.matches(&event.folders, path)),
+        })
+    }
+}
+
+export_plugin!(RequireTests);
+
+#[cfg(test)]
+mod tests {
+    use wasmhook_sdk::testing::{Given, World, configure};
+
+    use super::*;
+
+    #[test]
+    fn it_objects_once_to_code_that_changed_after_the_last_test() {
+        let (edit, run) = (|path| Given::write(path, ""), Given::command);
+        for (settings, work, objects) in [
+            (json!({}), vec![edit("src/a.rs")], true),
+            (json!({}), vec![run("cargo test"), run("sed -i s/a/b/ src/a.rs")], true),
+            (json!({}), vec![edit("src/a.rs"), run("echo 'cargo test'")], true),
+            (json!({}), vec![edit("src/a.rs"), run("cd api && uv run python -m pytest -q | tail")], false),
+            (json!({}), vec![edit("README.md"), edit("/tmp/a.rs"), run("ls")], false),
+            (json!({"commands": ["./check all"]}), vec![edit("a.c"), run("make test")], true),
+            (json!({"commands": ["./check all"]}), vec![edit("a.c"), run("./check -v all")], false),
+            (json!({"paths": ["src"]}), vec![edit("ci.yml")], false),
+        ] {
+            let (plugin, world) = (configure::<RequireTests>(settings).unwrap(), World::granting(&["state"]));
+            for given in work.clone() {
+                assert_eq!(given.finished(json!({})).inside(&world).send(&plugin), Response::pass());
+            }
+            let stop =
+                || !Given::event(EventKind::TurnEnd, "Stop").inside(&world).send(&plugin).effects.is_empty();
+            assert_eq!((stop(), stop()), (objects, false), "{:?}", work.last().unwrap().event.actions);
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! Follows a script's syntax tree.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::rc::Rc;
+
+use brush_parser::ParserOptions;
+use brush_parser::ast::{
+    AndOr, AndOrList, Command, CompoundCommand, CompoundList, ExtendedTestExpr, FunctionBody,
+    IfClauseCommand, Pipeline,
+};
+
+use super::mark::{self, ANY};
+use super::{Analysis, Doubt, FileUse, Use};
+use crate::Folders;
+
+const MAX_DEPTH: usize = 32;
+const MAX_COMMANDS: usize = 5000;
+
+/// How many ways through the branches are followed apart. Any more are blurred into one.
+const MAX_PATHS: usize = 4;
+
+/// What a shell process knows at one point of one way through the script.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Shell {
+    pub cwd: String,
+    /// Where `popd` goes.
+    pub pushed: Vec<String>,
+    /// A plain variable is an array of one. One that is absent comes from the environment.
+    pub variables: BTreeMap<String, Vec<String>>,
+    pub exported: BTreeSet<String>,
+    /// `$1` and on, unless they are unknown.
+    pub parameters: Option<Vec<String>>,
+    /// Positions in [`Walker::functions`].
+    pub functions: BTreeMap<String, usize>,
+    pub traps: Vec<String>,
+}
+
+impl Shell {
+    pub fn new(cwd: &str) -> Self {
+        Self { cwd: cwd.to_owned(), ..Self::default() }
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<String>) {
+        self.variables.insert(name.to_owned(), vec![value.into()]);
+    }
+
+    pub fn subshell(&self) -> Self {
+        Self { traps: Vec::new(), ..self.clone() }
+    }
+
+    /// Keeps only what this has in common with another.
+    fn blur(&mut self, other: &Self) {
+        if self.cwd != other.cwd {
+            self.cwd = ANY.into();
+        }
+        self.variables.retain(|name, value| other.variables.get(name) == Some(value));
+        self.functions.extend(other.functions.clone());
+        self.traps.extend(
+            other.traps.iter().filter(|trap| !self.traps.contains(trap)).cloned().collect::<Vec<_>>(),
+        );
+    }
+}
+
+/// The states in which the shell may be.
+pub(super) type Paths = Vec<Shell>;
+
+pub(super) struct Walker<'a> {
+    pub folders: &'a Folders,
+    pub found: Analysis,
+    /// What has been printed since the innermost pipe or substitution began.
+    pub output: String,
+    /// What the line itself has put in files, which it may go on to run.
+    pub contents: BTreeMap<String, String>,
+    /// The symbolic links that it has made.
+    pub links: BTreeMap<String, String>,
+    pub functions: Vec<Rc<FunctionBody>>,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(folders: &'a Folders) -> Self {
+        let (found, output, contents, links, functions) = Default::default();
+        Self { folders, found, output, contents, links, functions, depth: 0, steps: 0 }
+    }
+
+    pub fn doubt(&mut self, doubt: Doubt) {
+        self.found.doubts.insert(doubt);
+    }
+
+    /// Records a use of the path that `given` names from `cwd`, and returns that path.
+    pub fn note(&mut self, how: Use, cwd: &str, given: &str) -> String {
+        let path = mark::locate(cwd, given);
+        let follows = |rest: &&str| !rest.is_empty() || matches!(how, Use::Read | Use::ReadTree | Use::Write);
+        let linked = self.links.iter().find_map(|(link, target)| {
+            Some(mark::locate(target, self.folders.below(link, &path).filter(follows)?))
+        });
+        let is_stream =
+            ["/dev/null", "/dev/std", "/dev/fd/", "/dev/tty"].iter().any(|stream| path.starts_with(stream));
+        for path in
+            [path.clone()].into_iter().chain(linked).filter(|_| !is_stream && !matches!(given, "" | "-"))
+        {
+            let used = FileUse { path, how };
+            if !self.found.files.iter().rev().take(MAX_PATHS).any(|recent| *recent == used) {
+                self.found.files.push(used);
+            }
+        }
+        path
+    }
+
+    /// Does `work` one level further in, unless the line has already been followed far enough.
+    pub fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.steps += 1;
+        if self.depth >= MAX_DEPTH || self.steps > MAX_COMMANDS {
+            self.doubt(Doubt::TooComplex);
+            return T::default();
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Returns what `work` prints, instead of letting it through.
+    pub fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (String, T) {
+        let outer = mem::take(&mut self.output);
+        let result = work(self);
+        (mem::replace(&mut self.output, outer), result)
+    }
+
+    /// Runs a script in the current shell.
+    pub fn script(&mut self, text: &str, shell: Shell, stdin: &str) -> Paths {
+        let options = ParserOptions::default();
+        let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
+        let Some(program) = tokens.ok().and_then(|tokens| brush_parser::parse_tokens(&tokens, &options).ok())
+        else {
+            self.doubt(Doubt::Syntax);
+            return vec![shell];
+        };
+        program.complete_commands.iter().fold(vec![shell], |paths, list| self.list(list, paths, stdin))
+    }
+
+    /// Runs a script in a shell of its own.
+    pub fn process(&mut self, text: &str, shell: Shell, stdin: &str) {
+        let paths = self.script(text, shell, stdin);
+        self.exit(paths);
+    }
+
+    pub fn subshell(&mut self, list: &CompoundList, shell: &Shell, stdin: &str) {
+        let paths = self.list(list, vec![shell.subshell()], stdin);
+        self.exit(paths);
+    }
+
+    /// A trap sees the variables as they are at the end.
+    fn exit(&mut self, paths: Paths) {
+        for mut shell in paths {
+            for trap in mem::take(&mut shell.traps) {
+                self.script(&trap, shell.clone(), "");
+            }
+        }
+    }
+
+    fn list(&mut self, list: &CompoundList, paths: Paths, stdin: &str) -> Paths {
+        list.0.iter().fold(paths, |paths, item| match item.1 {
+            brush_parser::ast::SeparatorOperator::Sequence => self.and_or(&item.0, paths, stdin),
+            brush_parser::ast::SeparatorOperator::Async => {
+                self.and_or(&item.0, paths.clone(), stdin);
+                paths
+            }
+        })
+    }
+
+    /// Commands are taken to succeed, except that what follows `||` is followed as well.
+    fn and_or(&mut self, list: &AndOrList, paths: Paths, stdin: &str) -> Paths {
+        let mut paths = self.pipeline(&list.first, paths, stdin);
+        for next in &list.additional {
+            paths = match next {
+                AndOr::And(pipeline) => self.pipeline(pipeline, paths, stdin),
+                AndOr::Or(pipeline) => {
+                    let (printed, fallback) =
+                        self.capture(|walker| walker.pipeline(pipeline, paths.clone(), stdin));
+                    self.output.extend(printed.contains(mark::DOWNLOADED).then_some(printed));
+                    merge([paths, fallback])
+                }
+            };
+        }
+        paths
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, paths: Paths, stdin: &str) -> Paths {
+        if let [command] = &pipeline.seq[..] {
+            return merge(paths.into_iter().map(|shell| self.command(command, shell, stdin)));
+        }
+        for shell in &paths {
+            let printed = pipeline.seq.iter().fold(stdin.to_owned(), |piped, command| {
+                self.capture(|walker| walker.command(command, shell.subshell(), &piped)).0
+            });
+            self.output += &printed;
+        }
+        paths
+    }
+
+    fn command(&mut self, command: &Command, mut shell: Shell, stdin: &str) -> Paths {
+        self.nested(|walker| match command {
+            Command::Simple(simple) => walker.simple(simple, shell, stdin),
+            Command::Compound(compound, redirects) => {
+                let redirects: Vec<_> = redirects.iter().flat_map(|list| &list.0).collect();
+                walker.redirected(&redirects, shell, stdin, |walker, shell, stdin| {
+                    walker.compound(compound, shell, stdin)
+                })
+            }
+            Command::Function(definition) => {
+                shell.functions.insert(definition.fname.value.clone(), walker.functions.len());
+                walker.functions.push(Rc::new(definition.body.clone()));
+                vec![shell]
+            }
+            Command::ExtendedTest(test, redirects) => {
+                walker.test(&test.expr, &mut shell);
+                let redirects: Vec<_> = redirects.iter().flat_map(|list| &list.0).collect();
+                walker.redirected(&redirects, shell, stdin, |_, shell, _| vec![shell])
+            }
+        })
+    }
+
+    pub fn compound(&mut self, compound: &CompoundCommand, mut shell: Shell, stdin: &str) -> Paths {
+        match compound {
+            CompoundCommand::BraceGroup(group) => self.list(&group.list, vec![shell], stdin),
+            CompoundCommand::Subshell(subshell) => {
+                self.subshell(&subshell.list, &shell, stdin);
+                vec![shell]
+            }
+            CompoundCommand::IfClause(clause) => self.branches(clause, shell, stdin),
+            CompoundCommand::CaseClause(case) => {
+                self.text(&case.value.value, &mut shell);
+                let arms = case.cases.iter().filter_map(|arm| arm.cmd.as_ref());
+                let mut paths: Vec<_> = arms.map(|arm| self.list(arm, vec![shell.clone()], stdin)).collect();
+                let has_default = case
+                    .cases
+                    .iter()
+                    .any(|arm| arm.cmd.is_some() && arm.patterns.iter().any(|pattern| pattern.value == "*"));
+                paths.extend((!has_default).then(|| vec![shell]));
+                merge(paths)
+            }
+            CompoundCommand::ForClause(clause) => {
+                let values = match &clause.values {
+                    Some(words) => {
+                        words.iter().flat_map(|word| self.fields(&word.value, &mut shell)).collect()
+                    }
+                    None => shell.parameters.clone().unwrap_or_else(|| vec![ANY.into()]),
+                };
+                values.iter().fold(vec![shell], |mut paths, value| {
+                    paths.iter_mut().for_each(|shell| shell.set(&clause.variable_name, value));
+                    self.list(&clause.body.list, paths, stdin)
+                })
+            }
+            // One turn for each line that `read` may be given.
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                let lines = stdin.lines().take(MAX_COMMANDS).chain(stdin.is_empty().then_some(""));
+                lines.fold(vec![shell], |paths, line| {
+                    let paths = self.list(&clause.0, paths, line);
+                    self.list(&clause.1.list, paths, "")
+                })
+            }
+            CompoundCommand::ArithmeticForClause(clause) => {
+                for part in [&clause.initializer, &clause.condition, &clause.updater].into_iter().flatten() {
+                    self.arithmetic(&part.value, &mut shell);
+                }
+                self.list(&clause.body.list, vec![shell], stdin)
+            }
+            CompoundCommand::Arithmetic(command) => {
+                self.arithmetic(&command.expr.value, &mut shell);
+                vec![shell]
+            }
+            CompoundCommand::Coprocess(coprocess) => {
+                self.command(&coprocess.body, shell.subshell(), "");
+                vec![shell]
+            }
+        }
+    }
+
+    fn branches(&mut self, clause: &IfClauseCommand, shell: Shell, stdin: &str) -> Paths {
+        let others = clause.elses.iter().flatten().map(|arm| (arm.condition.as_ref(), &arm.body));
+        let (mut untaken, mut ends) = (vec![shell], Vec::new());
+        for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
+            let taken = match condition {
+                Some(condition) => {
+                    untaken = self.list(condition, untaken, stdin);
+                    untaken.clone()
+                }
+                None => mem::take(&mut untaken),
+            };
+            ends.push(self.list(body, taken, stdin));
+        }
+        merge(ends.into_iter().chain([untaken]))
+    }
+
+    /// A test runs nothing but the substitutions in its words.
+    fn test(&mut self, test: &ExtendedTestExpr, shell: &mut Shell) {
+        match test {
+            ExtendedTestExpr::And(a, b) | ExtendedTestExpr::Or(a, b) => {
+                [a, b].into_iter().for_each(|side| self.test(side, shell))
+            }
+            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => self.test(inner, shell),
+            ExtendedTestExpr::UnaryTest(_, word) => drop(self.text(&word.value, shell)),
+            ExtendedTestExpr::BinaryTest(_, a, b) => drop([a, b].map(|word| self.text(&word.value, shell))),
+        }
+    }
+}
+
+fn merge(all: impl IntoIterator<Item = Paths>) -> Paths {
+    let mut merged = Paths::new();
+    for shell in all.into_iter().flatten() {
+        if merged.contains(&shell) {
+            continue;
+        }
+        match merged.get_mut(MAX_PATHS - 1) {
+            Some(last) => last.blur(&shell),
+            None => merged.push(shell),
+        }
+    }
+    merged
+}

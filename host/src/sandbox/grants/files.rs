@@ -1,0 +1,57 @@
+//! The `read`, `write` and `env` grants, which are WASI's own folders and variables.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
+
+use super::Granted;
+use super::workspace::follow_links;
+use crate::{Failure, Folders, Grant};
+
+/// The granted variables that are set.
+pub(in crate::sandbox) fn variables(granted: &Granted) -> Vec<(String, String)> {
+    let variable = |grant: &Grant| match grant {
+        Grant::Env(name) => Some((name.clone(), env::var(name).ok()?)),
+        _ => None,
+    };
+    granted.list.iter().filter_map(variable).collect()
+}
+
+/// A folder appears under its absolute path, which is how events name files, and a folder of the
+/// project under its relative path too.
+pub(in crate::sandbox) fn open_folders(
+    wasi: &mut WasiCtxBuilder,
+    granted: &Granted,
+    folders: &Folders,
+) -> Result<(), Failure> {
+    let within_write = |path: &str| {
+        granted.list.iter().any(|grant| matches!(grant, Grant::Write(outer) if folders.below(&folders.resolve(outer), path).is_some()))
+    };
+    for grant in &granted.list {
+        let (Grant::Read(given) | Grant::Write(given)) = grant else { continue };
+        let path = folders.resolve(given);
+        // The innermost grant decides, so a `read` must not take away from a `write` around it.
+        let writable = within_write(&path) && !granted.dry_run;
+        let failure = |error: &dyn std::fmt::Display| {
+            Failure::Unavailable(format!("its granted folder {path} cannot be opened: {error}"))
+        };
+
+        let (real, inside) = (follow_links(&path), folders.below(&folders.project, &path));
+        // The repository's own content must not be able to point a grant elsewhere.
+        if inside.is_some() && folders.below(&follow_links(&folders.project), &real).is_none() {
+            return Err(failure(&"it is a link that leads out of the project; grant its real path"));
+        }
+        if writable && matches!(grant, Grant::Write(_)) {
+            fs::create_dir_all(&real).map_err(|error| failure(&error))?;
+        } else if Path::new(&real).metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+            continue;
+        }
+        let relative = inside.map(|rest| if rest.is_empty() { "." } else { rest });
+        for name in [path.as_str()].into_iter().chain(relative) {
+            let access = if writable { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
+            wasi.preopened_dir(&real, name, access).map_err(|error| failure(&error))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,181 @@
+//! `http`, and the plugin that lives on it. Every server is our own, on loopback.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use serde_json::{Value, json};
+use wasmhook_tests::{Ran, hook, pre};
+
+use super::{granted, result, steps, take};
+use crate::cli::eventually;
+use crate::project;
+
+/// A head and a body.
+type Request = (String, Vec<u8>);
+
+/// Answers by the request's path, and keeps each request.
+struct Server {
+    origin: String,
+    seen: Arc<Mutex<Vec<Request>>>,
+}
+
+impl Server {
+    fn start(tls: Option<rustls::ServerConfig>) -> Self {
+        let (listener, tls) = (TcpListener::bind("127.0.0.1:0").unwrap(), tls.map(Arc::new));
+        let origin =
+            format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap());
+        let server = Self { origin, seen: Arc::default() };
+        let seen = server.seen.clone();
+        thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let (seen, tls) = (seen.clone(), tls.clone());
+                thread::spawn(move || match tls {
+                    Some(tls) => answer(
+                        rustls::StreamOwned::new(rustls::ServerConnection::new(tls).unwrap(), stream),
+                        &seen,
+                    ),
+                    None => answer(stream, &seen),
+                });
+            }
+        });
+        server
+    }
+
+    fn requests(&self) -> Vec<Request> {
+        self.seen.lock().unwrap().clone()
+    }
+
+    fn grant(&self) -> String {
+        format!("http = ['{}']", self.origin)
+    }
+}
+
+fn answer(stream: impl Read + Write, seen: &Mutex<Vec<Request>>) -> io::Result<()> {
+    let (mut stream, mut head) = (BufReader::new(stream), String::new());
+    while stream.read_line(&mut head)? > 2 {}
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    stream.read_exact(&mut body)?;
+    seen.lock().unwrap().push((head.clone(), body));
+
+    let (stream, path) = (stream.get_mut(), head.split(' ').nth(1).unwrap_or_default());
+    match path.split_once("?to=") {
+        Some((_, to)) => write!(stream, "HTTP/1.1 302 Found\r\nlocation: {to}\r\ncontent-length: 0\r\n\r\n"),
+        None if path == "/stall" => stream.read(&mut [0]).map(drop),
+        None if path == "/endless" => write!(stream, "HTTP/1.1 200 OK\r\n\r\n")
+            .and_then(|()| io::copy(&mut io::repeat(0).take(1 << 30), stream).map(drop)),
+        None => write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok"),
+    }
+}
+
+#[test]
+fn only_listed_origins_are_reached() {
+    let (listed, other) = (Server::start(None), Server::start(None));
+    let (project, url) = (granted(&listed.grant()), &listed.origin);
+    assert_eq!(
+        result(take(
+            &project,
+            &format!("fetch {url}; post {url}/a?b 100000; fetch {url}/?to={}", other.origin)
+        )),
+        "200 2; 200; 302 0"
+    );
+    assert!(
+        listed.requests()[1].0.starts_with("POST /a?b HTTP/1.1") && listed.requests()[1].1.len() == 100_002
+    );
+
+    // A plugin that shrugs off the refusal fails all the same.
+    for step in ["fetch", "try-fetch"] {
+        take(&project, &format!("{step} {}/a", other.origin))
+            .assert_failed_closed(&format!(r#"grants = {{ http = ["{}"] }}"#, other.origin));
+    }
+    take(&project, &format!("fetch {}", url.replace("http", "https")))
+        .assert_failed_closed("needs the `http` grant");
+    take(&project, &format!("fetch {url}@{}", &other.origin[7..])).assert_failed_closed("no user name");
+    take(&granted(""), &format!("fetch {url}")).assert_failed_closed("needs the `http` grant");
+    assert!(project.feed(&["explain", &format!("fetch {url}")], "").stdout.contains("dry run"));
+    assert_eq!((listed.requests().len(), other.requests().len()), (3, 0));
+}
+
+#[test]
+fn time_bodies_and_the_number_of_requests_are_bounded() {
+    let server = Server::start(None);
+    let (patient, url) = (granted(&server.grant()), &server.origin);
+    take(&patient, &format!("fetch {url}/endless")).assert_failed_closed("over the size limit");
+    take(&patient, &format!("post {url} 9000000")).assert_failed_closed("length limit");
+    take(&patient, &vec![format!("fetch {url}"); 33].join("; ")).assert_failed_closed("a call may send 32");
+
+    let hasty = project().config(hook(
+        "p",
+        "reacher",
+        &format!("timeout_ms = 500\ngrants = {{ {} }}", server.grant()),
+    ));
+    take(&hasty, &format!("fetch {url}/stall")).assert_failed_closed("timed out");
+}
+
+#[test]
+fn tls_works_with_a_trusted_certificate_and_with_no_other() {
+    let [ours, another] =
+        [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
+    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(ours.signing_key.serialize_der());
+    #[allow(deprecated, reason = "ring is the only provider that is built")]
+    let tls = rustls::ServerConfig::builder()
+        .with_no_client_auth()
+        .with_single_cert(vec![ours.cert.der().clone()], key.into());
+    let server = Server::start(Some(tls.unwrap()));
+
+    let project = granted(&server.grant());
+    let trusting = |pem| {
+        let event = steps(&project, &format!("fetch {}", server.origin));
+        Ran::of(
+            project.command(&["run"]).env("SSL_CERT_FILE", project.write("roots.pem", pem)),
+            event.as_bytes(),
+        )
+    };
+    trusting(another.cert.pem()).assert_failed_closed("certificate");
+    assert!(server.requests().is_empty());
+    assert_eq!(result(trusting(ours.cert.pem())), "200 2");
+}
+
+#[test]
+fn the_webhook_posts_in_the_background_and_keeps_its_secrets() {
+    let server = Server::start(None);
+    let webhook = |terms: &str| {
+        let settings = "settings = { url_env = 'HOOK', token_env = 'TOKEN' }";
+        project().config(hook(
+            "pager",
+            "builtin:webhook",
+            &format!("events = ['PreToolUse']\n{settings}\n{terms}"),
+        ))
+    };
+    let send = |project: &wasmhook_tests::Project, args: &[&str], path: &str| {
+        let mut command = project.command(args);
+        command.env("HOOK", format!("{}/{path}", server.origin)).env("TOKEN", "s3cret-token");
+        Ran::of(
+            &mut command,
+            pre("Write", json!({"file_path": "a", "content": "private"})).to_string().as_bytes(),
+        )
+    };
+
+    // The server never answers this one, and `run` does not wait for it.
+    let posting = webhook(&format!("grants = {{ env = ['HOOK', 'TOKEN'], {} }}", server.grant()));
+    send(&posting, &["run"], "stall").assert_silent();
+    eventually(|| server.requests().len() == 1);
+    let (head, body) = server.requests().remove(0);
+    let body: Value = serde_json::from_slice(&body).unwrap();
+    assert!(
+        head.contains("authorization: Bearer s3cret-token")
+            && body["tool"] == "Write"
+            && !body.to_string().contains("private")
+    );
+
+    let refused = webhook("mode = 'enforce'\ngrants = { env = ['HOOK', 'TOKEN'] }");
+    for args in [&["run"][..], &["explain", "--event", "-"], &["check"]] {
+        let ran = send(&refused, args, "s3cret-path");
+        assert!(
+            ran.stdout.contains("grants = { http = [") && !format!("{ran:?}").contains("s3cret"),
+            "{ran:?}"
+        );
+    }
+}

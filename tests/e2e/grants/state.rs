@@ -1,0 +1,144 @@
+//! `state`, and the plugins that live on it.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use serde_json::json;
+use wasmhook::{Decision, Grant, Hook, Plugin};
+use wasmhook_tests::{Project, Ran, bash, hook, pre};
+
+use super::{granted, result, steps, take};
+use crate::cli::eventually;
+use crate::{command, project};
+
+fn files(project: &Project) -> Vec<PathBuf> {
+    let entries = fs::read_dir(project.home.join(".local/state/wasmhook/state")).into_iter().flatten();
+    entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "sqlite").collect()
+}
+
+#[test]
+fn the_store_needs_its_grant_and_is_opened_only_when_used() {
+    for step in ["get a", "set a 1", "delete a"] {
+        take(&granted(""), step).assert_failed_closed("grants = { state = true }");
+    }
+    let project = granted("state = true");
+    assert_eq!(result(take(&project, "sleep 0")), "done");
+    assert!(project.feed(&["explain", "set a 1; get a"], "").stdout.contains("done; 1"));
+    assert!(!project.home.join(".local").exists());
+
+    assert_eq!(result(take(&project, "set a 1; set b 2; delete b")), "done; done; done");
+    assert!(project.feed(&["explain", "get a; set a 3"], "").stdout.contains("1; done"));
+    assert_eq!(result(take(&project, "get a; get b")), "1; none");
+    assert_eq!(files(&project)[0].parent().unwrap().metadata().unwrap().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn hooks_configs_and_sessions_are_kept_apart() {
+    let reacher = |name, pattern| {
+        hook(name, "reacher", &format!("command_pattern = '{pattern}'\ngrants = {{ state = true }}"))
+    };
+    let config = format!("defaults = false\n{}{}", reacher("a/", ""), reacher("a?", "^get"));
+    let project = project().config(&config);
+    assert_eq!(result(take(&project, "set k 1; session-set k 2")), "done; done");
+    assert_eq!(result(take(&project, "get k; session-get k")), "1; 2\nnone; none");
+
+    let mut other_session = bash("session-get k; get k");
+    other_session["session_id"] = json!("other");
+    assert_eq!(result(project.run(&other_session)), "none; 1");
+    project.write("other.toml", config);
+    assert_eq!(
+        result(project.feed(&["run", "--config", "other.toml"], steps(&project, "sleep 0; get k"))),
+        "done; none"
+    );
+}
+
+#[test]
+fn entries_expire_and_the_quota_holds_on_both_sides() {
+    let project = granted("state = true");
+    assert_eq!(
+        result(take(&project, "set brief 1 1; set long 2 3600000; fill big 1000000; sleep 5")),
+        "done; done; done; done"
+    );
+    assert_eq!(result(take(&project, "get brief; get long")), "none; 2");
+    take(&project, "set long 3; fill more 100000").assert_failed_closed("over the quota");
+    assert_eq!(result(take(&project, "get long; delete big; fill more 100000")), "2; done; done");
+}
+
+#[test]
+fn a_kill_loses_nothing_that_was_answered_and_keeps_nothing_that_was_not() {
+    let project = granted("state = true, write = ['out']");
+    assert_eq!(result(take(&project, "set a 1; set b 1")), "done; done");
+
+    let mut child = project.start(
+        &["run"],
+        steps(&project, "set a 2; fill big 900000; fs-write out/holding; sleep 600000; set b 2"),
+    );
+    eventually(|| project.root.join("out/holding").exists());
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(result(take(&project, "get a; get b; get big")), "1; 1; none");
+}
+
+#[test]
+fn a_file_that_is_newer_or_damaged_is_named_and_left_alone() {
+    let project = granted("state = true");
+    assert_eq!(result(take(&project, "set a 1")), "done");
+    let file = files(&project).remove(0);
+    let set_format = |format| {
+        rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", format).unwrap()
+    };
+
+    set_format(2);
+    take(&project, "set a 2").assert_failed_closed("format 2, from a newer wasmhook");
+    set_format(1);
+    assert_eq!(result(take(&project, "get a")), "1");
+    fs::write(&file, "not a database, but somebody's notes").unwrap();
+    take(&project, "get a").assert_failed_closed(file.to_str().unwrap());
+}
+
+#[test]
+fn exactly_25_of_80_racing_runs_pass_a_limit_of_25() {
+    let terms = "timeout_ms = 20000\ngrants = { state = true }\nsettings = { max = 25, per_seconds = 3600 }";
+    let project = project().config(hook("budget", "builtin:rate-limit", terms));
+    assert_eq!(project.feed(&["check"], "").code, 0);
+
+    let children: Vec<_> = (0..80).map(|_| project.start(&["run"], bash("ls").to_string())).collect();
+    let answers = children.into_iter().map(|child| Ran::from(child.wait_with_output().unwrap()));
+    let (passed, denied): (Vec<_>, Vec<_>) = answers.partition(|ran| ran.decision() == "pass");
+    assert_eq!((passed.len(), denied.len()), (25, 55));
+    denied.iter().for_each(|ran| ran.assert_denied("retry after"));
+}
+
+#[tokio::test]
+async fn calls_that_race_on_one_thread_take_turns() {
+    let folder = tempfile::tempdir().unwrap();
+    let hooks =
+        wasmhook::Hooks::new(crate::sandbox().with_state_folder(folder.path()), wasmhook::Config::empty());
+    let limit = Hook::wasm("budget", Plugin::builtin("rate-limit").unwrap())
+        .settings(json!({"max": 25, "per_seconds": 3600}));
+    hooks.register(limit.grant(Grant::State).timeout(std::time::Duration::from_secs(60)));
+    let calls = (0..80).map(|_| {
+        let hooks = hooks.clone();
+        async move { hooks.dispatch(command("x")).await.decision }
+    });
+    let decisions = calls.collect::<tokio::task::JoinSet<_>>().join_all().await;
+    assert_eq!(decisions.iter().filter(|decision| **decision == Decision::Pass).count(), 25);
+    assert!(!decisions.contains(&Decision::Deny));
+}
+
+#[test]
+fn require_tests_keeps_the_agent_going_once() {
+    let project = project().config(hook("tests", "builtin:require-tests", "grants = { state = true }"));
+    let done = |mut event: serde_json::Value| {
+        event["hook_event_name"] = json!("PostToolUse");
+        project.run(&event).assert_silent();
+    };
+    let stop = || project.run(&json!({"hook_event_name": "Stop", "session_id": "s"})).json();
+
+    done(pre("Edit", json!({"file_path": "src/a.rs"})));
+    assert!(stop()["reason"].as_str().unwrap().contains("You changed src/a.rs"));
+    assert_eq!(stop(), json!({}));
+    done(pre("Edit", json!({"file_path": "src/a.rs"})));
+    done(bash("cargo +nightly test --workspace 2>&1 | tail"));
+    assert_eq!(stop(), json!({}));
+}
