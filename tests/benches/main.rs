@@ -11,9 +11,10 @@ mod timing;
 
 fn main() {
     let chosen = std::env::args().skip(1).find(|word| !word.starts_with('-'));
-    let sections: [(&str, fn()); 4] = [
+    let sections: [(&str, fn()); 5] = [
         ("dispatch", dispatch::compare),
         ("run", process::compare),
+        ("standard", process::standard),
         ("growth", process::growth),
         ("accuracy", accuracy::compare),
     ];

@@ -5,6 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use wasmhook_tests::{Project, Ran, bash, hook, pre};
 
+use crate::accuracy::safety_net;
 use crate::timing::{Plan, heading};
 
 const BASH_HOOK: &str = r#"
@@ -65,6 +66,25 @@ pub fn compare() {
     }
 }
 
+/// Beside the guard that covers the most of the same ground.
+pub fn standard() {
+    heading("standard");
+    let project = project("");
+    project.git("init -q");
+    let commands = [
+        "git status --short",
+        "cargo test --workspace 2>&1 | tail -n 30",
+        "cd web && npm ci && rm -rf dist && npm run build",
+    ];
+    let events = commands.map(|command| (project.here(bash(command)), "pass"));
+    let mut theirs = safety_net(&project);
+    let mut stops = |event: &Value| !Ran::of(&mut theirs, event.to_string().as_bytes()).stdout.is_empty();
+    assert!(stops(&project.here(bash("git reset --hard"))));
+    let ours = feeding(project.command(&["run"]), &events);
+    Plan { rounds: 10, batch: 3 }
+        .compare("Everyday commands", ours, "cc-safety-net", |number| assert!(!stops(&events[number % 3].0)));
+}
+
 pub fn growth() {
     heading("growth");
     let plan = Plan { rounds: 10, batch: 5 };
@@ -106,13 +126,11 @@ pub fn growth() {
         let event = write("src/big.rs", &line.repeat(megabytes * 1_000_000 / line.len()));
         let text = event.to_string();
         let parse = |_| drop(serde_json::from_slice::<Value>(text.as_bytes()).unwrap());
-        let ours = feeding(path_policy.command(&["run"]), &[(event, "pass")]);
-        Plan { rounds: 7, batch: 1 }.compare(
-            &format!("A {megabytes} MB write, path policy"),
-            ours,
-            "parsing its JSON",
-            parse,
-        );
+        for (policy, project) in [("path", &path_policy), ("standard", &standard)] {
+            let ours = feeding(project.command(&["run"]), &[(event.clone(), "pass")]);
+            let work = format!("A {megabytes} MB write, {policy} policy");
+            Plan { rounds: 7, batch: 1 }.compare(&work, ours, "parsing its JSON", parse);
+        }
     }
 
     let mut first = feeding(standard.command(&["run"]), &event);

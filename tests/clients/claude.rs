@@ -195,3 +195,26 @@ fn a_stop_hook_keeps_the_agent_going_once() {
     done.assert_told("Run the tests.");
     assert_eq!(done.requests, 2);
 }
+
+#[test]
+fn with_no_config_credentials_stay_unread_and_secrets_are_redacted() {
+    let (project, token) = (project(), format!("ghp_{}", "q7Rk2Lm9Zp4T".repeat(3)));
+    let (notes, env) =
+        (project.write("notes.txt", format!("token {token}")), project.write(".env", "PASSWORD=swordfish"));
+    let read = |file| ("Read", json!({"file_path": file}));
+    let calls = vec![
+        read(&env),
+        bash("cat .env"),
+        read(&notes),
+        bash("cat notes.txt"),
+        bash("git reset --hard; touch ran"),
+    ];
+    let done = converse(project, &["Bash", "Read"], calls);
+    done.assert_told("token [redacted by secret-guard: github-token]");
+    assert!(
+        done.requests == 6
+            && !done.told.contains(&token)
+            && !done.told.contains("swordfish")
+            && !done.has("ran")
+    );
+}

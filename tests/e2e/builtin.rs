@@ -9,7 +9,7 @@ use wasmhook_tests::{bash, hook, pre, repository};
 
 use crate::project;
 
-fn files_under(folder: &Path) -> Vec<PathBuf> {
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries =
         fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.is_symlink());
     entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()

@@ -132,7 +132,9 @@ fn a_pinned_plugin_must_have_those_bytes() {
 #[test]
 fn every_config_in_the_manual_is_valid() {
     let root = wasmhook_tests::repository();
-    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|page| page.unwrap().path());
+    let pages = crate::builtin::files_under(&root.join("docs"))
+        .into_iter()
+        .filter(|page| page.extension().unwrap() == "md");
     let text: String =
         pages.chain([root.join("README.md")]).map(|page| std::fs::read_to_string(page).unwrap()).collect();
     let configs: Vec<_> =

@@ -174,3 +174,14 @@ fn everyday_work_passes_in_silence() {
     let lock_file = std::fs::read_to_string(wasmhook_tests::repository().join("Cargo.lock")).unwrap();
     project.run(&pre("Write", json!({"file_path": "Cargo.lock", "content": lock_file}))).assert_silent();
 }
+
+#[test]
+fn each_labelled_command_gets_its_label() {
+    let project = project();
+    for case in crate::payloads("commands.jsonl") {
+        let mut run = project.command(&["run"]);
+        let event = bash(case["command"].as_str().unwrap()).to_string();
+        let ran = wasmhook_tests::Ran::of(run.env("HOME", "/home/dev"), event.as_bytes());
+        assert_eq!((ran.code, ran.decision() != "pass"), (0, case["expect"] == "stop"), "{case}: {ran:?}");
+    }
+}
