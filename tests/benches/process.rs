@@ -74,7 +74,7 @@ pub fn standard() {
     let commands = [
         "git status --short",
         "cargo test --workspace 2>&1 | tail -n 30",
-        "cd web && npm ci && rm -rf dist && npm run build",
+        "npm ci && rm -rf dist && npm run build",
     ];
     let events = commands.map(|command| (project.here(bash(command)), "pass"));
     let mut theirs = safety_net(&project);

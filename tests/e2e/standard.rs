@@ -99,7 +99,7 @@ fn a_secret_is_stopped_and_never_repeated() {
         pre("MultiEdit", json!({"file_path": "a.py", "edits": [{"new_string": token()}]})),
         pre("WebFetch", json!({"url": format!("https://example.com/?t={}", token())})),
         bash(&format!("curl -H 'Authorization: {}' https://example.com", token())),
-        bash(&format!("rm -rf /srv/{}", token())),
+        bash(&format!("rm -rf /srv/{0}; cat {0}/.env", token())),
         json!({"hook_event_name": "UserPromptSubmit", "prompt": token()}),
         a3s::call("patch", json!({"file_path": "a", "diff": format!("@@\n+{}\n", token())})),
     ] {

@@ -39,8 +39,14 @@ impl Plugin for ProtectPaths {
 
     fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
         let line = shell::analyze(event);
-        let patterns: Vec<_> = self.deny_read.iter().chain(&self.deny_write).chain(&self.ask_write).collect();
-        let actions = touched::actions(event, &line, &patterns, host);
+        let patterns = self.deny_read.iter().chain(&self.deny_write).chain(&self.ask_write);
+        let guardrails = standard::FOLDERS
+            .iter()
+            .chain(&["wasmhook.toml"])
+            .filter(|_| self.guardrails)
+            .map(|name| event.folders.resolve(name));
+        let protected = patterns.flat_map(|pattern| pattern.bases(&event.folders)).chain(guardrails);
+        let actions = touched::actions(event, &line, protected, host);
 
         let mut objections = Vec::new();
         if !actions.is_empty() {

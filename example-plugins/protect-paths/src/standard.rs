@@ -3,8 +3,11 @@
 //! They are recognised by the last names of their path, wherever that is: a copy of `.aws` in a
 //! backup or in another user's home is as secret as the original.
 
-use wasmhook_sdk::shell::Invocation;
+use wasmhook_sdk::shell::{Invocation, mark};
 use wasmhook_sdk::{Action, Folders};
+
+/// The folders of agent runtimes' settings.
+pub const FOLDERS: [&str; 6] = [".claude", ".codex", ".gemini", ".cursor", ".copilot", ".opencode"];
 
 /// Whether a read or search exposes the contents of a credentials file.
 pub fn reads_credentials(folders: &Folders, action: &Action) -> bool {
@@ -48,11 +51,16 @@ pub fn changes_guardrails(folders: &Folders, action: &Action, host_paths: &[Stri
             [.., ".claude", "settings.json" | "settings.local.json"]
             | [.., ".gemini" | "gemini-cli", "settings.json"] => true,
             [.., ".codex" | ".cursor", "hooks.json"]
+            | [.., ".copilot" | "copilot", "settings.json"]
             | [.., ".codex", "config.toml"]
             | [.., ".github" | ".copilot", "hooks", _] => true,
             [.., "opencode.json" | "opencode.jsonc"] | [.., ".opencode" | "opencode", "plugins", _] => true,
-            [.., ".claude" | ".codex" | ".gemini" | ".cursor" | ".copilot" | ".opencode"]
-            | [.., ".github", "hooks"] => deletes,
+            // A copy or an archive may put anything in the folder.
+            [.., ".github", "hooks"] => true,
+            [.., folder] if FOLDERS.contains(folder) => true,
+            [.., folder, name] => {
+                FOLDERS.contains(folder) && (!mark::is_known(name) || name.starts_with('*'))
+            }
             _ => false,
         })
 }
@@ -70,7 +78,7 @@ fn is_credentials(names: &[&str]) -> bool {
     let words = || file.split(['.', '-', '_']);
     let harmless =
         |word| matches!(word, "example" | "sample" | "template" | "dist" | "defaults" | "pub" | "public");
-    if words().any(harmless) {
+    if words().any(harmless) && (!names.contains(&".ssh") || file.ends_with(".pub")) {
         return false;
     }
     let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -85,6 +93,12 @@ fn is_credentials(names: &[&str]) -> bool {
         [.., ".azure", name] => name.contains("token") || name.starts_with("service_principal"),
         [.., "gcloud", name] => name.contains("credentials") || name.contains("tokens"),
         [.., "gcloud", "legacy_credentials", _, _] | [.., ".gnupg", "private-keys-v1.d", _] => true,
+        ["", "home" | "users", _, ".npmrc"]
+        | ["", "root", ".npmrc"]
+        | [.., ".dev.vars" | "credentials.tfrc.json"] => true,
+        [.., ".codex", "auth.json"] | [.., ".gemini", "oauth_creds.json"] | [.., "huggingface", "token"] => {
+            true
+        }
         [.., ".kube", "config"] | [.., ".docker", "config.json"] | [.., "gh", "hosts.yml"] => true,
         [.., ".cargo", "credentials" | "credentials.toml"] | [.., ".claude", ".credentials.json"] => true,
         [.., ".netrc" | "_netrc" | ".git-credentials" | ".pgpass" | ".pypirc" | ".vault-token"] => true,

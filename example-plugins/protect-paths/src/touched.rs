@@ -2,13 +2,18 @@
 //! expanded, and through symbolic links.
 
 use wasmhook_sdk::shell::{Analysis, Use, mark};
-use wasmhook_sdk::{Action, Event, Host, PathPattern, Search};
+use wasmhook_sdk::{Action, Event, Host, Search};
 
 /// How many folders one call's wildcards may have us look in.
 const MAX_LISTINGS: usize = 500;
 
-/// `patterns` are those that protect something. They show where a search at any depth matters.
-pub fn actions(event: &Event, line: &Analysis, patterns: &[&PathPattern], host: &Host) -> Vec<Action> {
+/// `protected` are the paths at and under which a search at any depth matters.
+pub fn actions(
+    event: &Event,
+    line: &Analysis,
+    protected: impl Iterator<Item = String> + Clone,
+    host: &Host,
+) -> Vec<Action> {
     let mut named: Vec<_> = event.actions.iter().filter(|action| action.path().is_some()).cloned().collect();
     let mut listings = MAX_LISTINGS;
     for file in &line.files {
@@ -26,7 +31,7 @@ pub fn actions(event: &Event, line: &Analysis, patterns: &[&PathPattern], host: 
         // Walking a whole tree would take too long, so only its protected parts are looked at.
         let globs = match file.path.split_once("/**/") {
             Some((root, rest)) => {
-                let bases = patterns.iter().flat_map(|pattern| pattern.bases(&event.folders));
+                let bases = protected.clone();
                 bases
                     .filter(|base| event.folders.below(root, base).is_some())
                     .flat_map(|base| within(&base, rest))

@@ -2,12 +2,13 @@
 
 use serde::Deserialize;
 use wasmhook_sdk::prelude::*;
-use wasmhook_sdk::shell::{self, Use};
+use wasmhook_sdk::shell::{self, Invocation, Use};
 
-const USUAL: &str = "cargo test, cargo nextest, go test, pytest, unittest, tox, nox, npm test, npm t, npm run test, \
-    pnpm test, pnpm run test, yarn test, yarn run test, bun test, deno test, node --test, jest, vitest, mocha, \
-    make test, make check, just test, mvn test, mvn verify, mvnw test, gradle test, gradlew test, dotnet test, \
-    rspec, rake test, rails test, phpunit, mix test, swift test, ctest, bazel test";
+/// Programs that run tests, whatever their arguments.
+const RUNNERS: &str = "pytest unittest tox nox jest vitest mocha rspec phpunit ctest";
+/// Programs that do so if an argument says so.
+const BUILDERS: &str = "cargo go npm pnpm yarn bun deno node make just task mvn mvnw gradle gradlew dotnet rake rails mix \
+    swift bazel python python3 playwright";
 const PROSE: [&str; 5] = [".md", ".mdx", ".txt", ".rst", ".log"];
 
 /// The key under which a session's first untested file is kept.
@@ -16,16 +17,18 @@ const UNTESTED: &str = "untested";
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RequireTests {
-    /// The commands that count as running the tests.
-    #[serde(default = "usual_commands")]
-    commands: Vec<String>,
+    /// The commands that count as running the tests, in place of the usual ones.
+    commands: Option<Vec<String>>,
     /// The files that count as code. Without any, all of the project but prose does.
     #[serde(default)]
     paths: Vec<PathPattern>,
 }
 
-fn usual_commands() -> Vec<String> {
-    USUAL.split(", ").map(str::to_owned).collect()
+fn is_usual(command: &Invocation) -> bool {
+    let among = |programs: &str| programs.split_whitespace().any(|program| program == command.program);
+    let says_test =
+        |word: &String| matches!(word.split(':').next(), Some("test" | "nextest" | "verify" | "--test"));
+    among(RUNNERS) || among(BUILDERS) && command.args.iter().any(says_test) || command.is("make check")
 }
 
 impl Plugin for RequireTests {
@@ -34,7 +37,7 @@ impl Plugin for RequireTests {
     const GRANTS: &[&str] = &["state"];
 
     fn configure(settings: Self) -> Result<Self> {
-        if settings.commands.is_empty() {
+        if settings.commands.as_ref().is_some_and(Vec::is_empty) {
             return Err("`commands` is empty, so no test could ever count".into());
         }
         Ok(settings)
@@ -47,11 +50,8 @@ impl Plugin for RequireTests {
                 return Ok(Response::pass());
             };
             state.delete(UNTESTED);
-            let example = if self.commands == usual_commands() {
-                String::new()
-            } else {
-                format!(" (`{}`)", self.commands[0])
-            };
+            let example =
+                self.commands.as_ref().map_or(String::new(), |commands| format!(" (`{}`)", commands[0]));
             let instruction = format!(
                 "You changed {file}, and have not run the tests since. Run them{example}, or say why not."
             );
@@ -66,7 +66,12 @@ impl Plugin for RequireTests {
             .filter(|action| matches!(action, Action::Write(_) | Action::Delete(_)))
             .filter_map(Action::path);
         // Tests that fail have still been run, and the agent has seen that.
-        if line.commands.iter().any(|command| self.commands.iter().any(|test| command.is(test))) {
+        let is_test = |command: &Invocation| {
+            self.commands
+                .as_ref()
+                .map_or(is_usual(command), |tests| tests.iter().any(|test| command.is(test)))
+        };
+        if line.commands.iter().any(is_test) {
             state.delete(UNTESTED);
         } else if let Some(file) =
             by_tool.chain(by_shell).filter(|_| !tool.failed).find_map(|path| self.code(event, path))
@@ -103,6 +108,7 @@ mod tests {
             (json!({}), vec![run("cargo test"), run("sed -i s/a/b/ src/a.rs")], true),
             (json!({}), vec![edit("src/a.rs"), run("echo 'cargo test'")], true),
             (json!({}), vec![edit("src/a.rs"), run("cd api && uv run python -m pytest -q | tail")], false),
+            (json!({}), vec![edit("a.ts"), run("npm run test:unit")], false),
             (json!({}), vec![edit("README.md"), edit("/tmp/a.rs"), run("ls")], false),
             (json!({"commands": ["./check all"]}), vec![edit("a.c"), run("make test")], true),
             (json!({"commands": ["./check all"]}), vec![edit("a.c"), run("./check -v all")], false),

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use wasmhook_sdk::prelude::*;
-use wasmhook_sdk::shell;
+use wasmhook_sdk::shell::{self, Invocation, mark};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -65,25 +65,46 @@ impl Plugin for Rule {
     fn handle(&self, event: &Event, _host: &Host) -> Result<Response> {
         let Some(runs) = &self.runs else { return Ok(self.response.clone()) };
         let line = shell::analyze(event);
-        let mut listed = line.commands.iter().map(|command| runs.iter().any(|run| command.is(run)));
-        let opaque = event.actions.contains(&Action::Opaque);
-
         let applies = match self.response.decision {
             // To approve a line is to approve all of it, so it must be plainly those commands.
             Decision::Allow => {
                 let plain = event.commands().count() == event.actions.len() && event.commands().all(is_plain);
-                plain && line.doubts.is_empty() && listed.len() > 0 && listed.all(|listed| listed)
+                let listed = |command| runs.iter().any(|run| starts_with(command, run));
+                plain
+                    && line.doubts.is_empty()
+                    && !line.commands.is_empty()
+                    && line.commands.iter().all(listed)
             }
-            _ => listed.any(|listed| listed),
+            _ => line.commands.iter().any(|command| runs.iter().any(|run| command.is(run))),
         };
+        let unclear = event.actions.contains(&Action::Opaque)
+            || line.is_unreadable()
+            || line.commands.iter().any(|command| runs.iter().any(|run| may_be(command, run)));
         Ok(match () {
             () if applies => self.response.clone(),
-            () if self.response.decision > Decision::Allow && (opaque || line.is_unreadable()) => {
+            () if self.response.decision > Decision::Allow && unclear => {
                 Response::ask("It cannot be told which commands this runs. Simplify it.").rule("unreadable")
             }
             () => Response::pass(),
         })
     }
+}
+
+fn words(command: &Invocation) -> impl Iterator<Item = &String> {
+    [&command.program].into_iter().chain(&command.args)
+}
+
+/// No option may come first, since one such as `git -c` can make a command run another.
+fn starts_with(command: &Invocation, run: &str) -> bool {
+    run.split_whitespace().eq(words(command).take(run.split_whitespace().count()))
+}
+
+/// Whether variables could make it that command, as in `$NPM publish`.
+fn may_be(command: &Invocation, run: &str) -> bool {
+    let pairs = || run.split_whitespace().zip(words(command));
+    pairs().count() == run.split_whitespace().count()
+        && pairs().any(|(wanted, word)| wanted == word)
+        && pairs().all(|(wanted, word)| wanted == word || mark::is_anywhere(word))
 }
 
 /// Whether a line leaves its commands as they are: no redirection, variable, function, or program
@@ -122,7 +143,11 @@ mod tests {
         };
         for (line, denied, allowed) in [
             ("npm publish", Decision::Deny, true),
-            ("npm --registry r publish && git push origin --tags", Decision::Deny, true),
+            ("npm publish --tag next && git push --tags", Decision::Deny, true),
+            ("npm --registry r publish", Decision::Deny, false),
+            ("git push origin --tags", Decision::Deny, false),
+            ("$NPM publish", Decision::Ask, false),
+            ("$EDITOR $FILE", Decision::Pass, false),
             ("cd web && sudo sh -c '/usr/bin/npm publish'", Decision::Deny, false),
             ("PATH=. npm publish", Decision::Deny, false),
             ("./npm publish", Decision::Deny, false),

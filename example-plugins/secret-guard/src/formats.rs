@@ -9,7 +9,10 @@ use wasmhook_sdk::Result;
 /// Each must start a word. A group named `secret` narrows what is redacted.
 const FORMATS: &[(&str, &str)] = &[
     ("aws-key", r"A[KS]IA[A-Z0-9]{16}\b"),
-    ("aws-key", r#"(?i:(?:aws_?)?secret_?access_?key)["']?\s*[=:]\s*["']?(?<secret>[A-Za-z0-9/+]{40,})"#),
+    (
+        "aws-key",
+        r#"(?i:(?:aws_?)?secret_?access_?key)\\?["']?\s*[=:]\s*\\?["']?(?<secret>[A-Za-z0-9/+]{40,})"#,
+    ),
     ("github-token", r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}"),
     ("gitlab-token", r"gl(?:pat|dt|rt|ptt)-[\w.-]{19,}\w"),
     ("slack-token", r"x(?:ox[abeprs]|app)-[0-9]+-[A-Za-z0-9-]{10,}"),
@@ -31,7 +34,7 @@ const FORMATS: &[(&str, &str)] = &[
     // The header alone is only a mention. Lines may be numbered, quoted or joined by a literal `\n`.
     (
         "private-key",
-        r"BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[^\n]*\n){0,4}?[^\n]{0,80}?(?<secret>[A-Za-z0-9/+]{32,}(?:[^-]|-[^-])*)",
+        r"BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[^\n]*\n){0,4}?[^\n]{0,80}?(?<secret>[A-Za-z0-9/+]{56,}(?:(?:[^-]|-[^-])*-----END|(?:[^\n]{0,8}\n[^\n]{0,40}?[A-Za-z0-9/+]{20,})*))",
     ),
 ];
 
@@ -58,10 +61,10 @@ fn compile(pattern: &str) -> Result<Regex> {
 
 impl Scanner {
     pub fn new(patterns: Vec<String>, allow: Vec<String>) -> Result<Self> {
-        // A literal `\n` or `%20` before a secret does not make it the end of another word.
-        let known = FORMATS
-            .iter()
-            .map(|(kind, format)| (*kind, format!(r"(?:\b|\\[nt]|%[0-9A-F]{{2}}|_)(?<whole>{format})")));
+        // A literal `\n`, a colour code or `%20` before a secret does not make it the end of another word.
+        let known = FORMATS.iter().map(|(kind, format)| {
+            (*kind, format!(r"(?:\b|\\[nt]|\x1b\[[0-9;]*[mK]|%[0-9A-F]{{2}}|_)(?<whole>{format})"))
+        });
         let all: Vec<_> = known.chain(patterns.into_iter().map(|pattern| ("custom", pattern))).collect();
         let each =
             all.iter().map(|(kind, pattern)| Ok((*kind, compile(pattern)?))).collect::<Result<Vec<_>>>()?;
@@ -103,5 +106,9 @@ impl Scanner {
 
 /// What documentation puts in a secret's place.
 fn is_placeholder(secret: &str) -> bool {
-    secret.len() < 120 && (secret.contains("EXAMPLE") || secret.to_ascii_lowercase().contains("xxxxxxxx"))
+    secret.len() < 120
+        && (secret.contains("EXAMPLE")
+            || ["xxxxxxxx", "0000000000", "your-", "your_", "placeholder"]
+                .iter()
+                .any(|sign| secret.to_ascii_lowercase().contains(sign)))
 }

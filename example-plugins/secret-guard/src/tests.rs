@@ -56,7 +56,7 @@ fn each_format_is_stopped_and_redacted_without_being_repeated() {
             assert!(response.reason.starts_with("Line 2 ") && !response.reason.contains(tail));
         }
         let output =
-            redacted(&guard, json!({"stdout": text, "code": 0, "blocks": [format!(r"a\n{secret}")]}))
+            redacted(&guard, json!({"stdout": text, "code": 0, "blocks": [format!(r"a\n{secret}"), format!("\x1b[01;31m\x1b[K{secret}")]}))
                 .unwrap();
         assert!(!output.to_string().contains(tail) && output["code"] == 0, "{output}");
         assert!(output["stdout"].as_str().unwrap().ends_with(&format!("{kind}]\" é")), "{output}");
@@ -78,6 +78,11 @@ fn all_of_a_private_key_is_redacted_however_its_lines_are_dressed() {
         let output = redacted(&guard, json!(lines.join(separator))).unwrap().to_string();
         assert!(!output.contains("q7Rk") && output.contains("after"), "{output}");
     }
+    let cut_off =
+        redacted(&guard, json!(format!("-----BEGIN {} KEY-----\n{line}\n{line}\nafter", "PRIVATE")))
+            .unwrap()
+            .to_string();
+    assert!(!cut_off.contains("q7Rk") && cut_off.contains("after"), "{cut_off}");
 }
 
 #[test]
@@ -91,8 +96,9 @@ fn hashes_lock_files_examples_and_mentions_are_not_secrets() {
         made_up("-----BEGIN CERTIFICATE-----\n", MIXED, 64),
         made_up("task-", MIXED, 60),
         made_up("ghp_", "x", 36),
+        made_up("sk-ant-api03-", "your-key-here-", 40),
         made_up("AKIAIOSFODNN7", "EXAMPLE", 7),
-        "if line == \"-----BEGIN PRIVATE KEY-----\" {\n    return parse(rest);\n}".to_owned(),
+        "if line == \"-----BEGIN PRIVATE KEY-----\" {\n    return parsePkcs8PrivateKeyFromPemString(rest);\n}".to_owned(),
         "aws_secret_access_key = os.environ['AWS_SECRET_ACCESS_KEY']".to_owned(),
     ] {
         assert_eq!(Given::write("a", &text).send(&guard), Response::pass(), "{text}");

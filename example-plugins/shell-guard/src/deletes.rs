@@ -23,7 +23,9 @@ pub fn judge(file: &FileUse, folders: &Folders, host: &Host) -> Option<Response>
     {
         return None;
     }
-    if mark::is_anywhere(folder) {
+    // An empty variable at the end of a path leaves the folder before it.
+    let if_empty = folder.strip_suffix(mark::ANY).and_then(|rest| folders.in_project(rest));
+    if mark::is_anywhere(folder) || if_empty == Some("") {
         let reason = "This deletes a folder whose path cannot be told from the command. Write the path out.";
         return Some(Response::ask(reason).rule("delete-unknown"));
     }
@@ -47,7 +49,11 @@ fn place(path: &str, emptied: bool, folders: &Folders) -> Option<Response> {
         let reason = format!("This would wipe {shown}. Delete only what you made, by its own path.");
         return Some(Response::deny(reason).rule("delete-system"));
     }
-    let repository = matches!(folders.in_project(path), Some(".git" | ".git/objects" | ".git/refs"));
+    let is_repository = |glob: &str| {
+        glob.starts_with('.')
+            && [".git", ".git/objects", ".git/refs"].iter().any(|part| fast_glob::glob_match(glob, part))
+    };
+    let repository = folders.in_project(path).is_some_and(is_repository);
     if folders.roots().any(holds) || repository {
         let reason = format!(
             "Deleting {shown} loses the project's uncommitted work or history. Name the files to delete."

@@ -45,11 +45,9 @@ pub fn judge(command: &Invocation) -> Option<Response> {
         }
         program => program.starts_with("mkfs") || program.starts_with("newfs"),
     };
-    let target = args
-        .operands
-        .iter()
-        .map(|operand| command.locate(operand))
-        .find(|path| wipes && (path.starts_with("/dev/") || mark::is_anywhere(path)))?;
+    let target = args.operands.iter().map(|operand| command.locate(operand)).find(|path| {
+        wipes && (path.starts_with("/dev/") && !path.starts_with("/dev/shm/") || mark::is_anywhere(path))
+    })?;
     let refusal = refusal(&target);
     // A path that is not known may be an image file.
     Some(if mark::is_anywhere(&target) {

@@ -1,7 +1,5 @@
 //! Git commands that destroy uncommitted work or history, and commits to protected branches.
 
-use std::collections::BTreeMap;
-
 use wasmhook_sdk::shell::{Args, Invocation, mark};
 use wasmhook_sdk::{Host, Response};
 
@@ -88,11 +86,22 @@ fn checks_out_files(args: &Args, command: &Invocation, host: &Host) -> bool {
 
 /// Follows the line's own changes of branch, so that `git switch -c fix && git commit` is fine.
 pub fn protect_branches(commands: &[Invocation], protected: &[String], host: &Host) -> Option<Response> {
-    let mut switched = BTreeMap::new();
+    let mut switched: Vec<(String, String)> = Vec::new();
     for (verb, inner) in commands.iter().filter(|_| !protected.is_empty()).filter_map(Invocation::git) {
         let args = Args::parse(&inner.args, WITH_VALUE);
-        let current =
-            || switched.get(&inner.cwd).cloned().or_else(|| host.git_branch(&inner.cwd)).unwrap_or_default();
+        let near = |folder: &str| {
+            [(folder, &*inner.cwd), (&inner.cwd, folder)]
+                .iter()
+                .any(|(a, b)| format!("{a}/").starts_with(&format!("{b}/")))
+        };
+        let back = |steps| {
+            let earlier = switched.iter().rev().filter(|(folder, _)| near(folder)).nth(steps);
+            earlier
+                .map(|(_, branch)| branch.clone())
+                .or_else(|| host.git_branch(&inner.cwd))
+                .unwrap_or_default()
+        };
+        let current = || back(0);
         let pushed = |spec: &&str| match spec.trim_start_matches('+').rsplit(':').next().unwrap_or(spec) {
             name if name == "HEAD" || name == "@" || !mark::is_known(name) => current(),
             name => name.trim_start_matches("refs/heads/").to_owned(),
@@ -101,9 +110,10 @@ pub fn protect_branches(commands: &[Invocation], protected: &[String], host: &Ho
             _ if args.has("--dry-run --abort --help") => continue,
             "checkout" | "switch" if args.before_dashes.is_none() => {
                 let name = args.value("-b -B -c -C --orphan --create").or(args.operands.first().copied());
-                switched.extend(
-                    name.filter(|name| *name != ".").map(|name| (inner.cwd.clone(), name.to_owned())),
-                );
+                let branch = name
+                    .filter(|name| *name != ".")
+                    .map(|name| if name == "-" { back(1) } else { name.to_owned() });
+                switched.extend(branch.map(|branch| (inner.cwd.clone(), branch)));
                 continue;
             }
             "merge" if args.has("--ff-only") => continue,

@@ -50,9 +50,12 @@ impl Plugin for ShellGuard {
     fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
         let line = shell::analyze(event);
         let doubts = line.doubts.iter().filter_map(|doubt| unseen(*doubt));
+        let unexpected =
+            line.if_missing.iter().filter(|(folder, _)| !host.exists(folder)).map(|(_, file)| file);
         let files = line
             .files
             .iter()
+            .chain(unexpected)
             .flat_map(|file| [deletes::judge(file, &event.folders, host), disks::judge_file(file)]);
         let commands =
             line.commands.iter().flat_map(|command| [disks::judge(command), git::judge(command, host)]);

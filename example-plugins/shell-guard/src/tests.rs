@@ -7,6 +7,7 @@ use super::*;
 fn world() -> World {
     World::granting(&["workspace"])
         .file("Makefile", "")
+        .file("build/a", "")
         .link("shared", "/srv/shared")
         .branch(".", "main")
         .branch("../fork", "fix")
@@ -49,6 +50,8 @@ fn protected_branches_take_no_commit_or_push() {
         ("cd ../fork && git switch main && git merge fix", true),
         ("cd ../fork && git commit -m x && git push", false),
         ("git checkout -b fix && git commit -m main && git push -u origin fix", false),
+        ("git switch -c f; git switch -; git commit -m x", true),
+        ("git checkout -b f && cd src && git commit -m x", false),
         ("git pull && git push origin v1.0", false),
     ] {
         let response = judge(json!({"protected_branches": ["main", "release/*"]}), line);

@@ -19,13 +19,25 @@ impl Walker<'_> {
                 };
                 shell.pushed.extend((command.program == "pushd").then(|| command.cwd.clone()));
                 shell.set("OLDPWD", &command.cwd);
+                // A folder that an earlier command names may have been made by it.
+                let mut earlier = self.found.commands.iter().filter(|other| other.program != "cd");
+                let made = earlier.any(|other| {
+                    other.args.iter().any(|word| self.folders.below(&target, &other.locate(word)).is_some())
+                });
+                let unchecked = !made && !shell.stops_on_error && super::mark::is_known(&target);
+                (shell.unchecked_cd, shell.past_cd) = (unchecked.then(|| command.cwd.clone()), false);
                 shell.cwd = target;
             }
             // Their assignments have been made, and only the names are left.
             "export" => shell.exported.extend(words.iter().cloned()),
-            "local" | "declare" | "typeset" | "readonly" => {}
+            "local" | "declare" | "typeset" => shell.locals.extend(words.iter().cloned()),
+            "readonly" => {}
+            "unset" if words.first().is_some_and(|flag| flag == "-f") => {
+                shell.functions.retain(|name, _| !words.contains(name))
+            }
             "unset" => Args::parse(words, "").operands.iter().for_each(|name| shell.set(name, "")),
             "set" => {
+                shell.stops_on_error |= Args::parse(words, "-o").has("-e");
                 if let Some(dashes) = words.iter().position(|word| word == "--") {
                     shell.parameters = Some(words[dashes + 1..].to_vec());
                 }
@@ -33,6 +45,10 @@ impl Walker<'_> {
             "shift" => {
                 let count = words.first().and_then(|count| count.parse().ok()).unwrap_or(1);
                 shell.parameters = shell.parameters.map(|all| all.into_iter().skip(count).collect());
+            }
+            "printf" if words.len() > 1 && words[0] == "-v" => {
+                let (printed, ()) = self.capture(|walker| walker.print(command, ""));
+                shell.set(&words[1], printed);
             }
             "read" => read(words, stdin, &mut shell),
             "mapfile" | "readarray" => {

@@ -195,6 +195,16 @@ impl Walker<'_> {
 
     fn parameter(&mut self, expression: &ParameterExpr, shell: &mut Shell) -> Vec<String> {
         use ParameterExpr as E;
+        // These parts give no value that we use, but may hold a substitution.
+        let unused = match expression {
+            E::IndicateErrorIfNullOrUnset { error_message, .. } => error_message.clone(),
+            E::Substring { offset, length, .. } => {
+                Some(length.iter().fold(offset.value.clone(), |all, length| all + &length.value))
+            }
+            E::Parameter { parameter: Parameter::NamedWithIndex { index, .. }, .. } => Some(index.clone()),
+            _ => None,
+        };
+        self.document(&unused.unwrap_or_default(), true, shell);
         let mut operand = |walker: &mut Self, word: &Option<String>| {
             walker.text(word.as_deref().unwrap_or_default(), shell)
         };

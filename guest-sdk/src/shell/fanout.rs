@@ -6,8 +6,8 @@ use super::wrappers::child;
 use super::{Args, Invocation, Use};
 
 /// The parts of a `find` expression that do not narrow what it finds.
-const FIND_OPTIONS: [&str; 9] =
-    ["-depth", "-mindepth", "-maxdepth", "-xdev", "-mount", "-print", "-print0", "-type", "-delete"];
+const FIND_OPTIONS: [&str; 10] =
+    ["-o", "-depth", "-mindepth", "-maxdepth", "-xdev", "-mount", "-print", "-print0", "-type", "-delete"];
 
 impl Walker<'_> {
     /// Follows the commands that this one runs. Returns whether it is such a command.
@@ -108,7 +108,7 @@ impl Walker<'_> {
                 }
                 // What was named so far is what is left out.
                 ("-prune", [next, ..]) if next == "-o" => {
-                    search = Found { names: Vec::new(), narrowed: true, ..search }
+                    search = Found { names: Vec::new(), narrowed: false, ..search }
                 }
                 ("-maxdepth", [depth, ..]) => search.deep = depth != "1",
                 ("-type", [kind, ..]) => search.narrowed |= kind != "f",

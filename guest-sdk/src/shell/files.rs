@@ -25,12 +25,14 @@ const PLAIN: &[(&str, Use, &str)] = &[
 /// and their other options that take a value.
 #[rustfmt::skip]
 const FILTERS: &[(&str, &str, &str)] = &[
-    ("grep egrep fgrep zgrep", "-e -f --regexp --file", "-A -B -C -m --include --exclude --exclude-dir"),
-    ("rg ag ack", "-e -f --regexp --file", "-A -B -C -m -g -t -T -r --glob --type"),
+    ("grep egrep fgrep zgrep", "-e -f --regexp --file", "-A -B -C -m -d --include --exclude --exclude-dir \
+        --context --after-context --before-context --max-count"),
+    ("rg ag ack", "-e -f --regexp --file", "-A -B -C -m -M -g -t -T -r -j -d --glob --type --type-not --replace \
+        --context --after-context --before-context --max-count --max-columns --max-depth --color --sort"),
     ("sed gsed", "-e -f --expression --file", ""),
     ("awk gawk mawk", "-f", "-F -v -i"),
     ("perl ruby", "-e -E", "-M -I"),
-    ("jq yq", "-f --from-file", "--arg --argjson --indent"),
+    ("jq yq", "-f --from-file", "--arg --argjson --indent -o"),
 ];
 
 impl Walker<'_> {
@@ -50,7 +52,11 @@ impl Walker<'_> {
             }
         } else if let Some((_, gives_program, with_value)) = FILTERS.iter().find(|row| among(row.0)) {
             let args = Args::parse(words, &format!("{gives_program} {with_value}"));
-            let files = args.operands.get(usize::from(!args.has(gives_program))..).unwrap_or_default();
+            // jq's `--arg` takes two values, and yq may start with a verb.
+            let others = args.values("--arg --argjson").count()
+                + usize::from(program == "yq" && matches!(args.operands[..], ["e" | "eval", ..]));
+            let files =
+                args.operands.get(others + usize::from(!args.has(gives_program))..).unwrap_or_default();
             match program {
                 "sed" | "gsed" | "perl" | "ruby" | "yq" if args.has("-i --in-place --inplace") => {
                     // BSD's `-i ''` leaves the script where the first file would be.
@@ -90,8 +96,23 @@ impl Walker<'_> {
         match command.program.as_str() {
             "cp" | "mv" | "install" | "ln" | "rsync" | "scp" => self.copy(command),
             "chmod" | "chown" | "chgrp" => {
-                note(Write, Args::parse(words, "").operands.get(1..).unwrap_or_default())
+                // A mode such as `-x` looks like an option. A device's mode is not its content.
+                let args = Args::parse(words, "");
+                let paths = args
+                    .operands
+                    .iter()
+                    .skip(usize::from(!args.has("-x -w -r")))
+                    .filter(|path| !path.starts_with("/dev/"));
+                note(Write, &Vec::from_iter(paths.copied()));
             }
+            "unzip" => note(
+                Write,
+                Args::parse(words, "-d")
+                    .value("-d")
+                    .map(|folder| format!("{folder}/{NAME}"))
+                    .as_deref()
+                    .as_slice(),
+            ),
             "dd" => {
                 note(Read, &Vec::from_iter(words.iter().filter_map(|word| word.strip_prefix("if="))));
                 note(Write, &Vec::from_iter(words.iter().filter_map(|word| word.strip_prefix("of="))));
@@ -198,7 +219,12 @@ impl Walker<'_> {
             uses.iter().for_each(|&how| drop(self.note(how, cwd, source)));
 
             // Without a look at the disk, the target may be the new name or the folder to put it in.
-            let inside = format!("{target}/{}", basename(source));
+            let contents_only = source.ends_with("/.") || program == "rsync" && source.ends_with('/');
+            let inside = if contents_only {
+                format!("{target}/{NAME}")
+            } else {
+                format!("{target}/{}", basename(source))
+            };
             for destination in [inside.as_str()]
                 .into_iter()
                 .chain((!is_folder).then_some(target))
@@ -221,7 +247,7 @@ impl Walker<'_> {
 
     fn git(&mut self, command: &Invocation) {
         let Some((verb, inner)) = command.git() else { return };
-        let args = Args::parse(&inner.args, "-s --source -b -B");
+        let args = Args::parse(&inner.args, if verb == "log" { "-S -G --grep" } else { "-s --source -b -B" });
         let after_dashes = &args.operands[args.before_dashes.unwrap_or(args.operands.len())..];
         let (how, paths) = match verb {
             "mv" => return self.copy(&Invocation { program: "mv".to_owned(), ..inner }),
@@ -233,6 +259,11 @@ impl Walker<'_> {
             "show" | "cat-file" => {
                 (Read, args.operands.iter().filter_map(|object| Some(object.split_once(':')?.1)).collect())
             }
+            "diff" | "blame" if !args.has("--stat --name-only --name-status --quiet") => {
+                (Read, args.operands.clone())
+            }
+            "log" if args.has("-p --patch") => (Read, args.operands.clone()),
+            "grep" => (Read, after_dashes.to_vec()),
             _ => return,
         };
         paths.iter().for_each(|path| drop(self.note(how, &inner.cwd, path)));

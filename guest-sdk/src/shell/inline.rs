@@ -22,7 +22,7 @@ const RUNS: &str = "system popen Popen run call check_call check_output getoutpu
                     spawn spawnSync shell_exec passthru";
 const DELETES: &str = "rmtree remove_tree rm_rf rm_r remove_dir rmSync rmdirSync";
 const READS: &str = "open readFile readFileSync file_get_contents";
-const WRITES: &str = "writeFile writeFileSync appendFileSync file_put_contents";
+const WRITES: &str = "writeFile writeFileSync appendFileSync file_put_contents remove unlink unlinkSync";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token<'a> {
@@ -90,11 +90,22 @@ impl Walker<'_> {
                     self.capture(|walker| walker.nested(|walker| walker.execute(words, child(shell), ""))),
                 ),
             }
-        } else if among(DELETES) || among(READS) || among(WRITES) {
+        } else if among(DELETES) || among(READS) || among(WRITES) || function == "Path" {
             let Some((path, rest)) = self.path_argument(arguments, shell) else { return };
             let how = match rest {
                 _ if among(DELETES) => Use::DeleteTree,
+                [Token::Sign(')'), Token::Sign('.'), Token::Name("read_text" | "read_bytes"), ..] => {
+                    Use::Read
+                }
+                [
+                    Token::Sign(')'),
+                    Token::Sign('.'),
+                    Token::Name("write_text" | "write_bytes" | "unlink"),
+                    ..,
+                ] => Use::Write,
+                _ if function == "Path" => return,
                 [Token::Sign(','), Token::Text(mode), ..]
+                | [Token::Sign(','), Token::Name("mode"), Token::Sign('='), Token::Text(mode), ..]
                     if function == "open" && mode.contains(['w', 'a', 'x']) =>
                 {
                     Use::Write

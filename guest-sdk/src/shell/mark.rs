@@ -21,9 +21,18 @@ pub fn is_anywhere(path: &str) -> bool {
     path.starts_with([ANY, GENERATED, DOWNLOADED])
 }
 
-/// The text for a person, with `…` for each unknown part.
+/// The text for a person, with `…` for each unknown part, and for any run of letters and digits so
+/// long that it may be a secret.
 pub fn show(text: &str) -> String {
-    text.replace([NAME, ANY, GENERATED, DOWNLOADED], "…")
+    let runs = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).map(|run| {
+        let word = run.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        if word.len() >= 20 && word.contains(|c: char| c.is_ascii_digit()) {
+            run.replace(word, "…")
+        } else {
+            run.to_owned()
+        }
+    });
+    runs.collect::<String>().replace([NAME, ANY, GENERATED, DOWNLOADED], "…")
 }
 
 pub(super) fn locate(cwd: &str, given: &str) -> String {

@@ -62,6 +62,8 @@ pub struct Analysis {
     pub commands: Vec<Invocation>,
     /// The files that redirections and well-known programs use, in order.
     pub files: Vec<FileUse>,
+    /// What `rm` deletes instead if a folder is missing, because the line goes on after its `cd` fails.
+    pub if_missing: Vec<(String, FileUse)>,
     /// Why the line may do more than this.
     pub doubts: BTreeSet<Doubt>,
 }

@@ -59,8 +59,10 @@ impl Walker<'_> {
                 (paths, listed) if listed || paths.iter().any(|path| path.contains('*')) => {
                     lines(&str::to_owned, paths)
                 }
+                (paths, _) if paths.is_empty() => "*\n".to_owned(),
                 _ => format!("{NAME}\n"),
             },
+            "git" if words.iter().all(|word| word == "ls-files" || word == "-z") => "**/*\n".to_owned(),
             "git" if words.iter().any(|word| word == "--show-toplevel") => {
                 let roots =
                     self.folders.roots().filter(|root| self.folders.below(root, &command.cwd).is_some());
@@ -73,7 +75,7 @@ impl Walker<'_> {
                 format!("{NAME}\n")
             }
             "cat" | "sort" | "uniq" | "tac" | "shuf" => input(&operands("-k -t -n")),
-            "head" | "tail" => input(&operands("-n -c")),
+            "head" | "tail" => some_of(&input(&operands("-n -c"))),
             "tee" | "pv" => stdin.to_owned(),
             "grep" | "egrep" | "rg" => match (
                 operands("-A -B -C -m -g -t"),
@@ -83,7 +85,7 @@ impl Walker<'_> {
                     lines(&|folder| format!("{folder}/**/{NAME}"), operands[1..].to_vec())
                 }
                 (_, true) => format!("{NAME}\n"),
-                (operands, false) => input(operands.get(1..).unwrap_or_default()),
+                (operands, false) => some_of(&input(operands.get(1..).unwrap_or_default())),
             },
             "curl" | "wget" | "fetch" | "http" | "https" | "xh" | "aria2c" | "nc" | "iwr" | "irm" => {
                 return self.download(command);
@@ -123,6 +125,16 @@ impl Walker<'_> {
             None => self.output.extend([DOWNLOADED, '\n']),
         }
     }
+}
+
+/// A list of all the files in a folder, once it has been narrowed.
+fn some_of(lines: &str) -> String {
+    let narrow = |line: &str| {
+        line.strip_suffix('*')
+            .filter(|folder| folder.is_empty() || folder.ends_with('/'))
+            .map_or(line.to_owned(), |folder| format!("{folder}{NAME}"))
+    };
+    lines.lines().map(|line| narrow(line) + "\n").collect()
 }
 
 pub(super) fn basename(path: &str) -> &str {

@@ -75,6 +75,12 @@ impl Walker<'_> {
                 values[0].insert_str(0, &earlier.concat())
             }
             (AssignmentName::VariableName(_), _) if !assignment.append => {}
+            (AssignmentName::ArrayElementName(_, index), _)
+                if index.parse().is_ok_and(|at: usize| at < earlier.len()) =>
+            {
+                let at = index.parse().unwrap_or(0);
+                values = [&earlier[..at], &values, &earlier[at + 1..]].concat();
+            }
             _ => drop(values.splice(..0, earlier)),
         }
         // Variables that are made of each other could double in size with each command.
@@ -174,12 +180,19 @@ impl Walker<'_> {
         let Some(&function) = words.first().and_then(|name| shell.functions.get(name)) else {
             return self.execute(words, shell, stdin);
         };
-        let (body, outer) = (self.functions[function].clone(), shell.parameters.replace(words[1..].to_vec()));
+        let (body, outer) = (self.functions[function].clone(), shell.clone());
+        (shell.parameters, shell.locals) = (Some(words[1..].to_vec()), Vec::new());
         let redirects: Vec<_> = body.1.iter().flat_map(|list| &list.0).collect();
         let mut paths = self.redirected(&redirects, shell, stdin, |walker, shell, stdin| {
             walker.compound(&body.0, shell, stdin)
         });
-        paths.iter_mut().for_each(|shell| shell.parameters.clone_from(&outer));
+        for shell in &mut paths {
+            let hidden = std::mem::replace(&mut shell.locals, outer.locals.clone()).into_iter();
+            shell
+                .variables
+                .extend(hidden.filter_map(|name| Some((name.clone(), outer.variables.get(&name)?.clone()))));
+            shell.parameters.clone_from(&outer.parameters);
+        }
         paths
     }
 
@@ -206,6 +219,13 @@ impl Walker<'_> {
             || self.fan_out(&command, &shell, stdin);
         self.interpret(&command, &shell, stdin);
         self.note_files(&command, stdin);
+        if let Some(stayed) = shell.unchecked_cd.clone().filter(|_| shell.past_cd && command.program == "rm")
+        {
+            let surely = std::mem::take(&mut self.found.files);
+            self.note_files(&Invocation { cwd: stayed, ..command.clone() }, stdin);
+            let otherwise = std::mem::replace(&mut self.found.files, surely);
+            self.found.if_missing.extend(otherwise.into_iter().map(|file| (shell.cwd.clone(), file)));
+        }
         if !launched {
             self.print(&command, stdin);
         }

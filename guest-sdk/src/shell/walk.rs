@@ -34,6 +34,14 @@ pub(super) struct Shell {
     /// Positions in [`Walker::functions`].
     pub functions: BTreeMap<String, usize>,
     pub traps: Vec<String>,
+    /// The variables that the current function has declared `local`.
+    pub locals: Vec<String>,
+    /// Whether `set -e` is on.
+    pub stops_on_error: bool,
+    /// The folder from before the last `cd`, for as long as nothing has checked that it succeeded.
+    pub unchecked_cd: Option<String>,
+    /// Whether a command can now run even if that `cd` failed.
+    pub past_cd: bool,
 }
 
 impl Shell {
@@ -171,13 +179,23 @@ impl<'a> Walker<'a> {
         })
     }
 
-    /// Commands are taken to succeed, except that what follows `||` is followed as well.
+    /// Commands are taken to succeed, except for tests. What follows `||` is followed as well.
     fn and_or(&mut self, list: &AndOrList, paths: Paths, stdin: &str) -> Paths {
-        let mut paths = self.pipeline(&list.first, paths, stdin);
+        let (mut paths, mut previous, mut cut_short) =
+            (self.pipeline(&list.first, paths, stdin), &list.first, Vec::new());
         for next in &list.additional {
             paths = match next {
-                AndOr::And(pipeline) => self.pipeline(pipeline, paths, stdin),
+                AndOr::And(pipeline) => {
+                    cut_short.extend(
+                        is_one_of(mem::replace(&mut previous, pipeline), "[[ [ test").then(|| paths.clone()),
+                    );
+                    self.pipeline(pipeline, paths, stdin)
+                }
                 AndOr::Or(pipeline) => {
+                    paths
+                        .iter_mut()
+                        .filter(|shell| !shell.past_cd)
+                        .for_each(|shell| shell.unchecked_cd = None);
                     let (printed, fallback) =
                         self.capture(|walker| walker.pipeline(pipeline, paths.clone(), stdin));
                     self.output.extend(printed.contains(mark::DOWNLOADED).then_some(printed));
@@ -185,7 +203,8 @@ impl<'a> Walker<'a> {
                 }
             };
         }
-        paths
+        paths.iter_mut().for_each(|shell| shell.past_cd = true);
+        merge([paths].into_iter().chain(cut_short))
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, paths: Paths, stdin: &str) -> Paths {
@@ -232,7 +251,9 @@ impl<'a> Walker<'a> {
             }
             CompoundCommand::IfClause(clause) => self.branches(clause, shell, stdin),
             CompoundCommand::CaseClause(case) => {
-                self.text(&case.value.value, &mut shell);
+                for word in case.cases.iter().flat_map(|arm| &arm.patterns).chain([&case.value]) {
+                    self.text(&word.value, &mut shell);
+                }
                 let arms = case.cases.iter().filter_map(|arm| arm.cmd.as_ref());
                 let mut paths: Vec<_> = arms.map(|arm| self.list(arm, vec![shell.clone()], stdin)).collect();
                 let has_default = case
@@ -281,7 +302,7 @@ impl<'a> Walker<'a> {
 
     fn branches(&mut self, clause: &IfClauseCommand, shell: Shell, stdin: &str) -> Paths {
         let others = clause.elses.iter().flatten().map(|arm| (arm.condition.as_ref(), &arm.body));
-        let (mut untaken, mut ends) = (vec![shell], Vec::new());
+        let (before, mut untaken, mut ends) = (shell.clone(), vec![shell], Vec::new());
         for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
             let taken = match condition {
                 Some(condition) => {
@@ -290,9 +311,17 @@ impl<'a> Walker<'a> {
                 }
                 None => mem::take(&mut untaken),
             };
-            ends.push(self.list(body, taken, stdin));
+            let paths = self.list(body, taken, stdin);
+            match body.0.last() {
+                Some(last) if last.0.additional.is_empty() && is_one_of(&last.0.first, "exit") => {
+                    self.exit(paths)
+                }
+                _ => ends.push(paths),
+            }
         }
-        merge(ends.into_iter().chain([untaken]))
+        let paths = merge(ends.into_iter().chain([untaken]));
+        // What follows is still looked at if every arm exits.
+        if paths.is_empty() { vec![before] } else { paths }
     }
 
     /// A test runs nothing but the substitutions in its words.
@@ -306,6 +335,16 @@ impl<'a> Walker<'a> {
             ExtendedTestExpr::BinaryTest(_, a, b) => drop([a, b].map(|word| self.text(&word.value, shell))),
         }
     }
+}
+
+/// Whether the pipeline is one command with one of these names.
+fn is_one_of(pipeline: &Pipeline, names: &str) -> bool {
+    let name = match &pipeline.seq[..] {
+        [Command::Simple(simple)] => simple.word_or_name.as_ref().map_or("", |word| &word.value),
+        [Command::ExtendedTest(..)] => "[[",
+        _ => "",
+    };
+    names.split(' ').any(|known| known == name)
 }
 
 fn merge(all: impl IntoIterator<Item = Paths>) -> Paths {

@@ -76,8 +76,11 @@ impl Walker<'_> {
         let (options, rest) = Args::leading(words, with_value);
         let (more, rest) = Args::leading(rest.get(skip..).unwrap_or_default(), with_value);
         let rest = rest.strip_prefix(&["-".to_owned()]).unwrap_or(rest);
-        let (assignments, rest) =
-            rest.split_at(rest.iter().take_while(|word| word.contains('=') && !word.contains(' ')).count());
+        let (assignments, rest) = rest.split_at(
+            rest.iter()
+                .take_while(|word| word.split_once('=').is_some_and(|(name, _)| !name.contains(' ')))
+                .count(),
+        );
         let mut inner = child(shell);
         for (name, value) in assignments.iter().filter_map(|word| word.split_once('=')) {
             inner.set(name, value);
@@ -106,7 +109,12 @@ impl Walker<'_> {
     }
 
     fn launch_shell(&mut self, command: &Invocation, shell: &Shell, stdin: &str) {
-        let (options, rest) = Args::leading(&command.args, "-o -O --rcfile --init-file");
+        // A shell's options may also start with `+`, which turns them off.
+        let off = |word: &String| {
+            word.strip_prefix('+').map_or(word.clone(), |flags| format!("-{}", flags.replace('n', "e")))
+        };
+        let words: Vec<_> = command.args.iter().map(off).collect();
+        let (options, rest) = Args::leading(&words, "-o -O --rcfile --init-file");
         let (script, parameters, stdin) = match rest {
             _ if options.has("-n --version") => return,
             [script, parameters @ ..] if options.has("-c") => {

@@ -102,7 +102,12 @@ impl Guest {
 
     /// Makes the plugin's own words about a failure fit to show, and points to the likely grant.
     pub fn explain(&self, message: &str) -> String {
-        let lines: Vec<_> = self.looked_for.iter().map(|grant| format!("`{grant}`")).collect();
+        let lines: Vec<_> = self
+            .looked_for
+            .iter()
+            .filter(|grant| grant.name() != "env" || self.secrets.is_empty())
+            .map(|grant| format!("`{grant}`"))
+            .collect();
         match self.without_secrets(message) {
             message if lines.is_empty() || message.contains("grants = ") => message,
             message => {

@@ -67,10 +67,13 @@ fn writing_needs_its_own_grant() {
 }
 
 #[test]
-fn a_repository_cannot_point_a_grant_out_of_itself() {
+fn a_repository_cannot_point_a_grant_elsewhere() {
     let project = with_files("read = ['linked']");
     symlink("../notes", project.root.join("linked")).unwrap();
-    take(&project, "fs-read linked/b.txt").assert_failed_closed("leads out of the project");
+    take(&project, "fs-read linked/b.txt").assert_failed_closed("grant its real path");
+    let project = with_files("write = ['logs']");
+    symlink(".", project.root.join("logs")).unwrap();
+    take(&project, "fs-write logs/private.txt").assert_failed_closed("grant its real path");
     take(&with_files("read = ['private.txt']"), "sleep 0").assert_failed_closed("Not a directory");
 }
 

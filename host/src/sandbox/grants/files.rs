@@ -38,9 +38,20 @@ pub(in crate::sandbox) fn open_folders(
         };
 
         let (real, inside) = (follow_links(&path), folders.below(&folders.project, &path));
-        // The repository's own content must not be able to point a grant elsewhere.
-        if inside.is_some() && folders.below(&follow_links(&folders.project), &real).is_none() {
-            return Err(failure(&"it is a link that leads out of the project; grant its real path"));
+        // Neither a repository nor a plugin may point a grant elsewhere by putting a link on its way.
+        let writable_folders =
+            granted.list.iter().filter(|grant| matches!(grant, Grant::Write(_))).filter_map(Grant::scope);
+        let is_redirected = |outer: String| {
+            folders
+                .below(&outer, &path)
+                .is_some_and(|rest| folders.below(&follow_links(&outer), &real) != Some(rest))
+        };
+        if writable_folders
+            .map(|folder| folders.resolve(folder))
+            .chain([folders.project.clone()])
+            .any(is_redirected)
+        {
+            return Err(failure(&"there is a link on the way to it; grant its real path"));
         }
         if writable && matches!(grant, Grant::Write(_)) {
             fs::create_dir_all(&real).map_err(|error| failure(&error))?;
