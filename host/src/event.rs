@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use serde_json::Value;
@@ -17,17 +18,33 @@ pub enum Runtime {
     Claude,
     /// A3S Code.
     A3s,
+    /// Codex CLI.
+    Codex,
+    /// Gemini CLI.
+    Gemini,
+    /// GitHub Copilot CLI.
+    Copilot,
+    /// Cursor.
+    Cursor,
+    /// OpenCode, through our plugin for it.
+    OpenCode,
 }
 
 impl Runtime {
     /// Every runtime.
-    pub const ALL: &[Self] = &[Self::Claude, Self::A3s];
+    pub const ALL: &[Self] =
+        &[Self::Claude, Self::A3s, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor, Self::OpenCode];
 
     /// Its name on the command line and in plugins.
     pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::A3s => "a3s",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Copilot => "copilot",
+            Self::Cursor => "cursor",
+            Self::OpenCode => "opencode",
         }
     }
 }
@@ -84,6 +101,8 @@ pub struct Event {
 
     /// Whether it is a special case of its kind, which the kind's usual names do not select.
     pub(crate) narrow: bool,
+    /// Whether the runtime found the hook in Claude's settings, and may expect Claude's answers.
+    pub(crate) via_claude: bool,
     /// The tools that the call's input calls in turn, as a batch does.
     pub(crate) inner_tools: Vec<Tool>,
     pub(crate) payload: Value,
@@ -103,13 +122,20 @@ pub(crate) struct Places {
     pub actions: Vec<ActionPlace>,
 }
 
-/// Where an action came from: a JSON Pointer to an object, and keys of that object.
+/// Where an action's target and content are.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ActionPlace {
-    pub object: String,
-    pub target: Option<&'static str>,
-    pub content: Option<&'static str>,
+    pub target: Option<Place>,
+    pub content: Option<Place>,
+    /// Whether the content is a diff, of which only the added lines are written.
     pub is_diff: bool,
+}
+
+/// A string in the payload, or a part of one.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub pointer: String,
+    pub part: Option<Range<usize>>,
 }
 
 /// The parts of an event that hooks have replaced.
@@ -130,7 +156,9 @@ impl Event {
     /// patch adds.
     pub fn content(&self, action: usize) -> Option<Cow<'_, str>> {
         let place = self.places.actions.get(action)?;
-        let text = self.payload.pointer(&place.object)?.get(place.content?)?.as_str()?;
+        let Place { pointer, part } = place.content.as_ref()?;
+        let text = self.payload.pointer(pointer)?.as_str()?;
+        let text = part.clone().map_or(Some(text), |part| text.get(part))?;
         let added = || {
             text.split_inclusive('\n')
                 .filter(|line| !line.starts_with("+++ "))

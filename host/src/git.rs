@@ -5,6 +5,21 @@ use std::path::{Path, PathBuf};
 
 use crate::plugin::read_bounded;
 
+/// The nearest folder, at or above this one, that is a worktree's root.
+pub(crate) fn root(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())
+}
+
+/// The main worktree, if `root` is a linked one. The repository must name `root` too, since any
+/// folder could claim to belong to it.
+pub(crate) fn main_worktree(root: &Path) -> Option<PathBuf> {
+    let own = git_folder(root)?;
+    let named = own.join(first_line(&own.join("gitdir"))?).canonicalize().ok()?;
+    let common = own.join(first_line(&own.join("commondir"))?).canonicalize().ok()?;
+    (named == root.join(".git").canonicalize().ok()? && common.ends_with(".git"))
+        .then(|| common.parent().map(Path::to_owned))?
+}
+
 /// Whether both folders are the roots of worktrees of one repository.
 pub(crate) fn same_repository(a: &Path, b: &Path) -> bool {
     let common = |root: &Path| {

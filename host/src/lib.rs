@@ -46,6 +46,7 @@ mod config;
 mod dialect;
 mod git;
 mod hook;
+mod project;
 
 // The only user of Wasmtime.
 mod sandbox;
@@ -56,7 +57,7 @@ pub use common::facts::{Action, Agent, Command, EventKind, Folders, McpCall, Oth
 pub use common::grant::Grant;
 pub use common::response::{Decision, Edit, Effect, Extension, Response};
 pub use config::{Config, ConfigError, cache_folder, state_folder, user_config_file};
-pub use dialect::{DecodeError, Environment, MAX_EVENT_BYTES, Reply, Session};
+pub use dialect::{DecodeError, Environment, MAX_EVENT_BYTES, Registration, Reply, Session};
 pub use dispatch::{Hooks, InvalidSchema, Readiness};
 pub use event::{Event, Runtime};
 pub use failure::Failure;

@@ -3,9 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use super::Reply;
+use super::reply::fields;
 use super::table::Can::{self, Allow, Ask, Context, Deny, Retry, Rewrite};
 use super::table::Shape::{Any, Text, Texts};
-use super::table::{Dialect, EventRow, Field, GLOB, GREP, Keys, SHELL, ToolRow, event, write};
+use super::table::{Dialect, EventRow, Field, GLOB, GREP, KEYS, Keys, SHELL, ToolRow, claude_mcp, event};
 use crate::EventKind::*;
 use crate::common::path;
 use crate::{Decision, Outcome};
@@ -14,15 +15,18 @@ pub(super) static DIALECT: Dialect = Dialect {
     name_key: "event_type",
     body: "/payload",
     keys: Keys {
-        cwd: &["working_directory", "workspace"],
-        call_id: &["tool_id", "request_id"],
-        skill: &["skill_name"],
+        cwd: "working_directory|workspace",
+        call_id: "tool_id|request_id",
+        skill: "skill_name",
         tool: "tool",
         input: "args",
-        output: &["result/output"],
+        output: "result/output",
         tool_failed: |body| body["result"]["success"] == false,
+        ..KEYS
     },
     project_variable: None,
+    workspace: |_| None,
+    mcp: claude_mcp,
     events: EVENTS,
     tools: TOOLS,
     native_everywhere: &[],
@@ -65,26 +69,25 @@ static EVENTS: &[EventRow] = &[
     event("post_run_control", ControlAfter).subject("operation"),
 ];
 
-const PATCH: Field = Field::Patch { key: "file_path", diff: "diff" };
-const SEARCH: Field = Field::Search { key: "path", filter: Some("include"), names_only: false };
+const PATCH: Field = Field::Diff("file_path", "diff");
+const SEARCH: Field = Field::Grep("path", "include");
 
 static TOOLS: &[ToolRow] = &[
     ("bash", "Bash", &[SHELL]),
     // Without a command, it looks at or stops a job.
     ("background", "Bash", &[SHELL, Field::Optional]),
     ("read", "Read", &[Field::Read("file_path"), Field::Each("files", &[Field::Read("path")])]),
-    ("write", "Write", &[write("file_path", "content")]),
-    ("edit", "Edit", &[write("file_path", "new_string")]),
+    ("write", "Write", &[Field::Write("file_path", "content")]),
+    ("edit", "Edit", &[Field::Write("file_path", "new_string")]),
     ("patch", "Edit", &[PATCH, Field::Each("patches", &[PATCH])]),
     ("glob", "Glob", &[GLOB]),
-    ("ls", "Glob", &[Field::Search { key: "path", filter: None, names_only: true }]),
+    ("ls", "Glob", &[Field::Glob("path", "")]),
     ("grep", "Grep", &[GREP]),
     ("search", "Grep", &[SEARCH]),
     ("web_fetch", "WebFetch", &[Field::Fetch("url")]),
-    ("download", "WebFetch", &[Field::Fetch("url"), Field::Write { key: "file_path", content: None }]),
+    ("download", "WebFetch", &[Field::Fetch("url"), Field::Write("file_path", "")]),
     ("web_search", "WebSearch", &[Field::Optional]),
-    ("task", "Agent", &[Field::Spawn("agent")]),
-    ("parallel_task", "Agent", &[Field::Spawn("agent")]),
+    ("task|parallel_task", "Agent", &[Field::Spawn("agent")]),
     ("batch", "batch", &[Field::Each("invocations", &[Field::Call])]),
 ];
 
@@ -103,22 +106,16 @@ fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
             modified => json!({"action": "continue", "modified": modified}),
         },
     };
-    // A3S has no field for the user, and none that stops the agent.
-    let halt =
-        outcome.halt.iter().map(|reason| format!("wasmhook: A hook wants the agent stopped: {reason}"));
-    let failure = outcome.failed_closed().then(|| outcome.reason());
-    let lines: Vec<_> = outcome.messages.iter().cloned().chain(halt).chain(failure).collect();
-    Reply { json, stderr: lines.join("\n"), exit_code: 0 }
+    outcome.reply_aside(json, false)
 }
 
 fn modified(outcome: &Outcome, row: &EventRow) -> Map<String, Value> {
     let prompt_key = if row.kind == PlanBefore { "modified_task" } else { "prompt" };
-    let fields = [
+    let fields = fields([
         ("updatedInput", outcome.rewritten_input().cloned()),
         (prompt_key, outcome.rewritten_prompt().map(Value::from)),
-        ("additionalContext", (!outcome.context.is_empty()).then(|| outcome.context.join("\n").into())),
+        ("additionalContext", outcome.joined_context()),
         ("decision", (outcome.decision == Decision::Allow).then(|| "allow".into())),
-    ];
-    let fields = fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+    ]);
     outcome.native.clone().into_iter().chain(fields).collect()
 }

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::table::{Dialect, Field};
-use crate::event::ActionPlace;
-use crate::{Action, Command, Event, Folders, McpCall, OtherAction, Search, Tool};
+use super::patch;
+use super::table::{Dialect, Field, find};
+use crate::event::{ActionPlace, Place};
+use crate::{Action, Command, Event, Folders, OtherAction, Search, Tool};
 
 /// Tool calls inside tool calls go no deeper in real use.
 const MAX_NESTING: usize = 4;
@@ -12,8 +13,11 @@ const MAX_NESTING: usize = 4;
 /// Sets the event's actions from its tool input as it stands.
 pub(super) fn derive(event: &mut Event) {
     let (Some(tool), Some(pointer)) = (&event.tool, &event.places.input) else { return };
+    let dialect = event.runtime.dialect();
+    let body = event.payload.pointer(dialect.body).unwrap_or(&Value::Null);
     let mut reader = Reader {
-        dialect: event.runtime.dialect(),
+        dialect,
+        body,
         folders: &event.folders,
         found: Vec::new(),
         inner_tools: Vec::new(),
@@ -27,6 +31,7 @@ pub(super) fn derive(event: &mut Event) {
 
 struct Reader<'a> {
     dialect: &'a Dialect,
+    body: &'a Value,
     folders: &'a Folders,
     found: Vec<(Action, ActionPlace)>,
     inner_tools: Vec<Tool>,
@@ -36,91 +41,182 @@ struct Reader<'a> {
 /// A value that is not what the tool takes.
 struct Nonsense;
 
+/// An object in the tool's input, and where it is.
+#[derive(Clone, Copy)]
+struct Object<'a>(&'a Value, &'a str);
+
+impl<'a> Object<'a> {
+    fn text(self, key: &'static str) -> Result<Option<&'a str>, Nonsense> {
+        find(self.0, key).map(|(_, value)| value.as_str().ok_or(Nonsense)).transpose()
+    }
+
+    /// A key that is absent has a place too, where a rewrite can add it.
+    fn place(self, key: &'static str) -> Option<Place> {
+        let key =
+            find(self.0, key).map(|found| found.0).or(key.split('|').next()).filter(|key| !key.is_empty())?;
+        Some(Place { pointer: format!("{}/{key}", self.1), part: None })
+    }
+
+    /// One string or an array of them, each with its place.
+    fn texts(self, key: &'static str) -> Result<Vec<(&'a str, Option<Place>)>, Nonsense> {
+        let Some((key, Value::Array(items))) = find(self.0, key) else {
+            return Ok(Vec::from_iter(self.text(key)?.map(|text| (text, self.place(key)))));
+        };
+        let place = |at| Some(Place { pointer: format!("{}/{key}/{at}", self.1), part: None });
+        items.iter().enumerate().map(|(at, item)| Ok((item.as_str().ok_or(Nonsense)?, place(at)))).collect()
+    }
+}
+
 impl Reader<'_> {
+    fn push(&mut self, action: Action, target: Option<Place>) {
+        self.found.push((action, ActionPlace { target, ..ActionPlace::default() }));
+    }
+
+    fn locate(&self, path: &str) -> String {
+        (self.dialect.locate)(self.folders, path.trim())
+    }
+
     fn call(&mut self, tool: &str, input: &Value, pointer: &str) {
-        if let Some((_, _, fields)) = self.dialect.tools.iter().find(|row| row.0 == tool) {
-            self.object(fields, input, pointer);
-        } else if let Some(name) = tool.strip_prefix("mcp__") {
-            let (server, tool) =
-                name.split_once("__").map_or((None, name), |(server, tool)| (Some(server), tool));
-            let call = McpCall { server: server.map(str::to_owned), tool: tool.to_owned() };
-            self.found.push((Action::Mcp(call), ActionPlace::default()));
+        match ((self.dialect.mcp)(tool, self.body), self.dialect.tool_row(tool), input) {
+            (Some(call), ..) => self.push(Action::Mcp(call), None),
+            // A patch may be the whole input.
+            (_, Some((_, _, [Field::Patch(_), ..])), Value::String(text))
+                if self.patch(text, pointer, ".") => {}
+            (_, Some((_, _, fields)), _) => self.object(fields, Object(input, pointer)),
+            _ => {}
         }
     }
 
-    fn object(&mut self, fields: &[Field], object: &Value, pointer: &str) {
-        let (mut understood, mut nonsense) = (false, !object.is_object());
-        for &field in fields.iter().filter(|_| object.is_object()) {
-            match self.field(field, object, pointer) {
-                Ok(present) => understood |= present,
-                Err(Nonsense) => nonsense = true,
-            }
+    fn object(&mut self, fields: &[Field], object: Object) {
+        let (mut understood, mut nonsense) = (false, !object.0.is_object());
+        for &field in fields.iter().filter(|_| object.0.is_object()) {
+            let before = self.found.len();
+            nonsense |= self.field(field, object).is_err();
+            understood |= self.found.len() > before || matches!(field, Field::Optional);
         }
         if nonsense || !understood {
-            self.found.push((Action::Opaque, ActionPlace::default()));
+            self.push(Action::Opaque, None);
         }
     }
 
-    /// Returns whether the object has the field.
-    fn field(&mut self, field: Field, object: &Value, pointer: &str) -> Result<bool, Nonsense> {
-        let text = |key: &str| match &object[key] {
-            Value::Null => Ok(None),
-            value => value.as_str().map(Some).ok_or(Nonsense),
-        };
-        let locate = |path: &str| (self.dialect.locate)(self.folders, path.trim());
-        let path = |key: &str| match text(key)? {
-            Some(path) if path.trim().is_empty() || path.contains('\0') => Err(Nonsense),
-            path => Ok(path.map(locate)),
-        };
-
-        let (action, target, content) = match field {
-            Field::Run { key, shell } => {
-                let command = |text: &str| Command {
-                    text: text.into(),
-                    cwd: self.folders.cwd.clone(),
-                    shell: shell.into(),
-                };
-                (text(key)?.map(command).map(Action::Run), Some(key), None)
-            }
-            Field::Read(key) => (path(key)?.map(Action::Read), Some(key), None),
-            Field::Write { key, content } => (path(key)?.map(Action::Write), Some(key), content),
-            Field::Patch { key, diff } => (path(key)?.map(Action::Write), Some(key), Some(diff)),
-            Field::Fetch(key) => (text(key)?.map(|url| Action::Fetch(url.to_owned())), Some(key), None),
-            Field::Spawn(key) => (Some(Action::Spawn(text(key)?.map(str::to_owned))), None, None),
-            Field::Search { key, filter, names_only } => {
-                let filter = filter.map_or(Ok(None), text)?.map(str::to_owned);
-                let search = Search { path: locate(text(key)?.unwrap_or(".")), filter, names_only };
-                (Some(Action::Search(search)), Some(key), None)
-            }
-            Field::Each(key, _) if object[key].is_null() => return Ok(false),
-            Field::Each(key, fields) => {
-                let items = object[key].as_array().ok_or(Nonsense)?;
-                for (index, item) in items.iter().enumerate() {
-                    self.object(fields, item, &format!("{pointer}/{key}/{index}"));
+    fn field(&mut self, field: Field, object: Object) -> Result<(), Nonsense> {
+        match field {
+            Field::Run(key, folder, shell) => {
+                let (Some(text), Some(place)) = (object.text(key)?, object.place(key)) else { return Ok(()) };
+                let cwd = self.locate(object.text(folder)?.unwrap_or("."));
+                self.push(
+                    Action::Run(Command { text: text.to_owned(), cwd: cwd.clone(), shell: shell.to_owned() }),
+                    Some(place.clone()),
+                );
+                if let Some(folder) = patch::applied_by(text) {
+                    self.patch(text, &place.pointer, &self.folders.resolve_from(&cwd, &folder));
                 }
-                return Ok(!items.is_empty());
+            }
+            Field::Read(key) => self.path(object, key, Action::Read)?,
+            Field::Delete(key) => self.path(object, key, Action::Delete)?,
+            Field::Write(key, content) | Field::Diff(key, content) => {
+                let before = self.found.len();
+                self.path(object, key, Action::Write)?;
+                if let Some((_, place)) = self.found.get_mut(before) {
+                    (place.content, place.is_diff) =
+                        (object.place(content), matches!(field, Field::Diff(..)));
+                }
+                // Content that is not text could not be scanned.
+                object.text(content)?;
+            }
+            Field::Patch(key) => {
+                if let (Some(text), Some(place)) = (object.text(key)?, object.place(key)) {
+                    self.patch(text, &place.pointer, ".");
+                }
+            }
+            Field::Grep(key, filter) | Field::Glob(key, filter) => {
+                let (mut paths, names_only) = (object.texts(key)?, matches!(field, Field::Glob(..)));
+                paths.extend(paths.is_empty().then(|| (".", object.place(key))));
+                for (path, place) in paths {
+                    let filter = object.text(filter)?.map(str::to_owned);
+                    self.push(Action::Search(Search { path: self.locate(path), filter, names_only }), place);
+                }
+            }
+            Field::ReadGlobs(key) => {
+                for (glob, _) in object.texts(key)? {
+                    self.push(
+                        Action::Search(Search {
+                            path: self.locate("."),
+                            filter: Some(glob.to_owned()),
+                            names_only: false,
+                        }),
+                        None,
+                    );
+                }
+            }
+            Field::Fetch(key) => object
+                .texts(key)?
+                .into_iter()
+                .for_each(|(url, place)| self.push(Action::Fetch(url.to_owned()), place)),
+            Field::FetchWithin(key) => {
+                let urls = object
+                    .text(key)?
+                    .unwrap_or_default()
+                    .split_whitespace()
+                    .filter(|word| word.contains("://"));
+                urls.for_each(|url| self.push(Action::Fetch(url.to_owned()), None));
+            }
+            Field::Spawn(key) => self.push(Action::Spawn(object.text(key)?.map(str::to_owned)), None),
+            Field::Each(key, fields) => {
+                let items =
+                    find(object.0, key).map(|(_, items)| items.as_array().ok_or(Nonsense)).transpose()?;
+                for (at, item) in items.into_iter().flatten().enumerate() {
+                    self.object(fields, Object(item, &format!("{}/{key}/{at}", object.1)));
+                }
             }
             Field::Call => {
-                let keys = &self.dialect.keys;
-                let tool = text(keys.tool)?.filter(|_| self.depth < MAX_NESTING).ok_or(Nonsense)?;
-                let found = self.found.len();
-                self.inner_tools.push(self.dialect.tool(tool));
+                let (keys, before) = (&self.dialect.keys, self.found.len());
+                let tool = object.text(keys.tool)?.filter(|_| self.depth < MAX_NESTING).ok_or(Nonsense)?;
+                self.inner_tools.push(self.dialect.tool(tool, self.body));
                 self.depth += 1;
-                self.call(tool, &object[keys.input], &format!("{pointer}/{}", keys.input));
+                self.call(tool, &object.0[keys.input], &format!("{}/{}", object.1, keys.input));
                 self.depth -= 1;
                 // Approving the calls that we know must not approve this one too.
-                if self.found.len() == found {
-                    let call = OtherAction { kind: "call".to_owned(), target: tool.to_owned() };
-                    self.found.push((Action::Other(call), ActionPlace::default()));
+                if self.found.len() == before {
+                    self.push(
+                        Action::Other(OtherAction { kind: "call".to_owned(), target: tool.to_owned() }),
+                        None,
+                    );
                 }
-                return Ok(true);
             }
-            Field::Optional => return Ok(true),
-        };
-        let Some(action) = action else { return Ok(false) };
-        let is_diff = matches!(field, Field::Patch { .. });
-        self.found.push((action, ActionPlace { object: pointer.to_owned(), target, content, is_diff }));
-        // Content that is not text could not be scanned.
-        content.map_or(Ok(None), text).map(|_| true)
+            Field::Optional => {}
+        }
+        Ok(())
+    }
+
+    fn path(
+        &mut self,
+        object: Object,
+        key: &'static str,
+        action: fn(String) -> Action,
+    ) -> Result<(), Nonsense> {
+        match object.text(key)? {
+            Some(path) if path.trim().is_empty() || path.contains('\0') => return Err(Nonsense),
+            Some(path) => self.push(action(self.locate(path)), object.place(key)),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Returns whether the text names any file.
+    fn patch(&mut self, text: &str, pointer: &str, folder: &str) -> bool {
+        let (changes, folder) = (patch::changes(text), self.locate(folder));
+        for change in &changes {
+            let part = |part| Place { pointer: pointer.to_owned(), part: Some(part) };
+            let path = crate::common::path::resolve(&folder, &text[change.path.clone()]);
+            let action = if change.body.is_some() { Action::Write(path) } else { Action::Delete(path) };
+            let place = ActionPlace {
+                target: Some(part(change.path.clone())),
+                content: change.body.clone().map(part),
+                is_diff: true,
+            };
+            self.found.push((action, place));
+        }
+        !changes.is_empty()
     }
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::table::{find, find_text, same_name};
 use super::{actions, json};
 use crate::common::path;
 use crate::event::{Changed, Places};
-use crate::{Agent, Event, EventKind, Failure, Folders, Outcome, Runtime, Tool, git};
+use crate::{Agent, Event, EventKind, Failure, Folders, Outcome, Runtime, Tool, git, project};
 
 /// The facts about an event that are not in its payload.
 #[derive(Clone, Debug)]
@@ -42,23 +43,28 @@ impl Environment {
         }
     }
 
-    fn folders(&self, cwd: Option<&str>) -> Folders {
+    /// The folders of an event that names none.
+    pub fn folders(&self) -> Folders {
+        self.folders_for(None, None)
+    }
+
+    fn folders_for(&self, cwd: Option<&str>, workspace: Option<String>) -> Folders {
         let own_cwd = path::resolve("/", &self.cwd.to_string_lossy());
         let absolute = |folder: &Path| path::resolve(&own_cwd, &folder.to_string_lossy());
-        let cwd = path::resolve(&own_cwd, cwd.unwrap_or("."));
-        let git_root =
-            Path::new(&cwd).ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists());
-        let project = self.project.as_deref().or(git_root).map_or_else(|| cwd.clone(), absolute);
-        let worktree = git_root
-            .filter(|root| *root != Path::new(&project) && git::same_repository(root, Path::new(&project)));
-        Folders {
-            other_roots: Vec::from_iter(worktree.map(absolute)),
+        let cwd = absolute(cwd.or(workspace.as_deref()).unwrap_or(".").as_ref());
+        let start = workspace.map_or_else(|| cwd.clone(), |folder| absolute(folder.as_ref()));
+        let project =
+            absolute(self.project.as_deref().or_else(|| git::root(start.as_ref())).unwrap_or(start.as_ref()));
+        let mut folders = Folders {
             project,
+            other_roots: Vec::new(),
             home: self.home.as_deref().map(absolute),
             temp: absolute(&self.temp),
             ignore_case: cfg!(target_os = "macos") || path::is_windows(&cwd) || cwd.starts_with("//"),
             cwd,
-        }
+        };
+        folders.other_roots = project::other_roots(&folders).iter().map(|root| absolute(root)).collect();
+        folders
     }
 }
 
@@ -79,13 +85,17 @@ impl DecodeError {
 
 impl Runtime {
     /// Reads one event from the runtime's JSON. Fields and events that we do not know are kept.
+    ///
+    /// Copilot and Cursor also run the hooks in Claude's settings. Their events are recognised, and
+    /// come back as theirs.
     pub fn decode(self, input: &[u8], environment: &Environment) -> Result<Event, DecodeError> {
         let unreadable = |cause| DecodeError { cause, event: Box::new(self.unreadable(environment)) };
         let payload = json::parse(input).map_err(unreadable)?;
-        let dialect = self.dialect();
+        let sender = if self == Self::Claude { sender_of(&payload) } else { self };
+        let dialect = sender.dialect();
         let registered =
             environment.hook_event.as_deref().filter(|name| !dialect.event(name).name.is_empty());
-        let named = payload.get(dialect.name_key).and_then(Value::as_str).filter(|name| !name.is_empty());
+        let named = find_text(&payload, dialect.name_key);
         let Some(name) = named.or(registered).filter(|_| payload.is_object()).map(str::to_owned) else {
             return Err(unreadable(format!("it is not an object with a `{}` key", dialect.name_key)));
         };
@@ -95,7 +105,8 @@ impl Runtime {
             return Err(unreadable(format!("it is an unknown event, and the hook is registered for {gate}")));
         }
 
-        let event = self.read(name, payload, input.len(), environment);
+        let event =
+            Event { via_claude: sender != self, ..sender.read(name, payload, input.len(), environment) };
         let row = dialect.event(&event.name);
         let missing = match row.text {
             _ if row.has_tool && event.tool.is_none() => dialect.keys.tool,
@@ -116,44 +127,65 @@ impl Runtime {
         self.read(known.unwrap_or(dialect.events[0].name).to_owned(), json!({}), 0, environment)
     }
 
-    fn read(self, name: String, payload: Value, size: usize, environment: &Environment) -> Event {
+    fn read(self, name: String, mut payload: Value, size: usize, environment: &Environment) -> Event {
         let dialect = self.dialect();
         let (row, keys) = (dialect.event(&name), &dialect.keys);
-        let body = payload.pointer(dialect.body).unwrap_or(&Value::Null);
-        let text = |key: &str| body.get(key)?.as_str().filter(|text| !text.is_empty());
-        let owned = |key: &str| text(key).map(str::to_owned);
-        let place = |key: &str| format!("{}/{key}", dialect.body);
+        let place = |body: &Value, key: &'static str| {
+            format!(
+                "{}/{}",
+                dialect.body,
+                find(body, key).map_or(key.split('|').next().unwrap_or(key), |found| found.0)
+            )
+        };
+        let input = match row.only_tool {
+            Some(_) => dialect.body.to_owned(),
+            None => place(payload.pointer(dialect.body).unwrap_or(&Value::Null), keys.input),
+        };
+        // Some runtimes send a tool's input as JSON inside a string.
+        if let Some(slot) =
+            payload.pointer_mut(&input).filter(|_| matches!(self, Self::Copilot | Self::Cursor))
+            && let Some(object) =
+                slot.as_str().and_then(|text| json::parse(text.as_bytes()).ok()).filter(Value::is_object)
+        {
+            *slot = object;
+        }
 
-        let failed = row.kind == EventKind::ToolAfter && (keys.tool_failed)(body);
-        let tool = text(keys.tool).filter(|_| row.has_tool).map(|name| Tool { failed, ..dialect.tool(name) });
-        let outputs = keys.output.iter().filter(|_| row.kind == EventKind::ToolAfter);
+        let body = payload.pointer(dialect.body).unwrap_or(&Value::Null);
+        let owned = |key| find_text(body, key).map(str::to_owned);
+        let failed = row.kind == EventKind::ToolAfter
+            && (same_name(row.name, "PostToolUseFailure") || (keys.tool_failed)(body));
+        let tool_name = row.only_tool.or_else(|| find_text(body, keys.tool)).filter(|_| row.has_tool);
+        let tool = tool_name.map(|name| Tool { failed, ..dialect.tool(name, body) });
         let places = Places {
-            text: row.text.map(place),
-            input: tool.as_ref().map(|_| place(keys.input)),
-            output: outputs.map(|key| place(key)).find(|pointer| payload.pointer(pointer).is_some()),
+            text: row.text.map(|key| place(body, key)),
+            input: tool.as_ref().map(|_| input),
+            output: (row.kind == EventKind::ToolAfter && find(body, keys.output).is_some())
+                .then(|| place(body, keys.output)),
             actions: Vec::new(),
         };
         // Claude matches a changed file by its name alone.
         let subject = row.subject.and_then(|key| match key {
-            "file_path" => text(key)?.rsplit(['/', '\\']).next(),
-            _ => text(key),
+            "file_path" => find_text(body, key)?.rsplit(['/', '\\']).next(),
+            _ => find_text(body, key),
         });
         let mut event = Event {
             kind: row.kind,
             runtime: self,
             name: if row.name.is_empty() { name } else { row.name.to_owned() },
             gate: row.gate,
-            session_id: owned("session_id"),
-            call_id: keys.call_id.iter().find_map(|key| owned(key)),
-            agent: owned("agent_id").map(|id| Agent { id, kind: owned("agent_type") }),
+            session_id: owned(keys.session),
+            call_id: owned(keys.call_id),
+            agent: owned("agent_id|agentId").map(|id| Agent { id, kind: owned("agent_type|agentType") }),
             permission_mode: owned("permission_mode"),
-            stop_hook_active: body["stop_hook_active"] == true,
+            // Cursor counts how often the agent has been kept going.
+            stop_hook_active: body["stop_hook_active"] == true || body["loop_count"].as_u64() > Some(0),
             subject: subject.map(str::to_owned),
-            skill: keys.skill.iter().find_map(|key| owned(key)),
-            folders: environment.folders(keys.cwd.iter().find_map(|key| text(key))),
+            skill: owned(keys.skill),
+            folders: environment.folders_for(find_text(body, keys.cwd), (dialect.workspace)(body)),
             tool,
             actions: Vec::new(),
             narrow: row.narrow,
+            via_claude: false,
             inner_tools: Vec::new(),
             size,
             places,
@@ -162,5 +194,15 @@ impl Runtime {
         };
         actions::derive(&mut event);
         event
+    }
+}
+
+/// Who has sent this to a hook in Claude's settings.
+fn sender_of(payload: &Value) -> Runtime {
+    let has = |key| payload.get(key).is_some();
+    match () {
+        () if has("cursor_version") => Runtime::Cursor,
+        () if has("timestamp") && (!has("transcript_path") || has("stop_reason")) => Runtime::Copilot,
+        () => Runtime::Claude,
     }
 }

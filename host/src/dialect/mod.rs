@@ -6,9 +6,15 @@
 mod a3s;
 mod actions;
 mod claude;
+mod codex;
+mod copilot;
+mod cursor;
 mod decode;
+mod gemini;
 mod json;
 mod names;
+mod opencode;
+mod patch;
 mod reply;
 mod rewrite;
 mod session;
@@ -16,7 +22,8 @@ mod table;
 
 pub use self::decode::{DecodeError, Environment};
 pub use self::json::MAX_EVENT_BYTES;
-pub(crate) use self::names::{rules_out, selectors, unmatchable};
+pub use self::names::Registration;
+pub(crate) use self::names::{registrations, rules_out, selectors, unmatchable};
 pub use self::reply::Reply;
 pub(crate) use self::rewrite::{apply, withhold_output};
 pub use self::session::Session;
@@ -28,6 +35,11 @@ impl Runtime {
         match self {
             Self::Claude => &claude::DIALECT,
             Self::A3s => &a3s::DIALECT,
+            Self::Codex => &codex::DIALECT,
+            Self::Gemini => &gemini::DIALECT,
+            Self::Copilot => &copilot::DIALECT,
+            Self::Cursor => &cursor::DIALECT,
+            Self::OpenCode => &opencode::DIALECT,
         }
     }
 }

@@ -6,8 +6,8 @@ use std::mem;
 use serde_json::{Value, json};
 
 use super::{actions, json};
-use crate::event::ActionPlace;
-use crate::{Action, Edit, Effect, Event, Extension, Failure, Response};
+use crate::event::Place;
+use crate::{Action, Effect, Event, Extension, Failure, Response};
 
 const WITHHELD: &str = "[wasmhook withheld this output, because a hook that checks it failed]";
 
@@ -18,20 +18,26 @@ pub(crate) fn apply(event: &Event, response: &Response) -> Result<Option<Event>,
     let mut draft = Cow::Borrowed(event);
     for effect in &response.effects {
         let inapplicable = |part| invalid(format!("{} has no {part} that can be replaced", event.name));
-        let edit_place = |edit: &Edit, key: fn(&ActionPlace) -> Option<&str>| {
-            let place = event.places.actions.get(edit.action as usize).filter(|_| input_is_open)?;
-            Some(format!("{}/{}", place.object, key(place)?))
-        };
         let (place, value, length) = match effect {
-            Effect::SetTarget(edit) => {
-                let place =
-                    edit_place(edit, |place| place.target).ok_or_else(|| inapplicable("such target"))?;
-                (place, json!(edit.value), edit.value.len())
-            }
-            Effect::SetContent(edit) => {
-                let place = edit_place(edit, |place| place.content.filter(|_| !place.is_diff))
-                    .ok_or_else(|| inapplicable("such content"))?;
-                (place, json!(edit.value), edit.value.len())
+            Effect::SetTarget(edit) | Effect::SetContent(edit) => {
+                let places = draft.places.actions.get(edit.action as usize).filter(|_| input_is_open);
+                let place = places.and_then(|places| match effect {
+                    Effect::SetTarget(_) => places.target.as_ref(),
+                    _ => places.content.as_ref().filter(|_| !places.is_diff),
+                });
+                let Place { pointer, part } = place.ok_or_else(|| inapplicable("such target or content"))?;
+                let mut text = edit.value.clone();
+                if let (Some(part), Some(whole)) =
+                    (part, draft.payload.pointer(pointer).and_then(Value::as_str))
+                {
+                    if text.contains(['\n', '\r']) {
+                        return Err(Failure::InvalidRewrite(
+                            "a line break would change the patch".to_owned(),
+                        ));
+                    }
+                    text = [&whole[..part.start], &text, &whole[part.end..]].concat();
+                }
+                (pointer.clone(), json!(text), text.len())
             }
             Effect::SetInput(text) => {
                 let place = event
@@ -78,10 +84,10 @@ pub(crate) fn apply(event: &Event, response: &Response) -> Result<Option<Event>,
             Effect::SetOutput(_) => &mut draft.changed.output,
             _ => &mut draft.changed.input,
         } = true;
+        actions::derive(draft);
     }
 
-    let Cow::Owned(mut changed) = draft else { return Ok(None) };
-    actions::derive(&mut changed);
+    let Cow::Owned(changed) = draft else { return Ok(None) };
     if changed.actions.contains(&Action::Opaque) && !event.actions.contains(&Action::Opaque) {
         return Err(Failure::InvalidRewrite("a required field is missing or has the wrong type".to_owned()));
     }
@@ -89,6 +95,10 @@ pub(crate) fn apply(event: &Event, response: &Response) -> Result<Option<Event>,
 }
 
 fn set(root: &mut Value, pointer: &str, value: Value) -> Option<()> {
+    if let Some(slot) = root.pointer_mut(pointer) {
+        *slot = value;
+        return Some(());
+    }
     let (object, key) = pointer.rsplit_once('/')?;
     root.pointer_mut(object)?.as_object_mut()?.insert(key.to_owned(), value);
     Some(())

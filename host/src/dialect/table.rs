@@ -3,8 +3,10 @@
 use serde_json::Value;
 
 use super::Reply;
-use crate::{EventKind, Folders, Outcome, Tool};
+use crate::{EventKind, Folders, McpCall, Outcome, Tool};
 
+/// A key may be a path such as `result/output`, and may have alternatives, split by `|`, of which
+/// the first that is present counts. An empty key is never present.
 pub(super) struct Dialect {
     /// The top-level key that names the event.
     pub name_key: &'static str,
@@ -13,6 +15,10 @@ pub(super) struct Dialect {
     pub keys: Keys,
     /// The environment variable in which the runtime names the project root.
     pub project_variable: Option<&'static str>,
+    /// The folder in which the session began, if the body shows it. The working directory may not.
+    pub workspace: fn(&Value) -> Option<String>,
+    /// Tells from a tool's name, and the body, whether it is an MCP server's.
+    pub mcp: fn(&str, &Value) -> Option<McpCall>,
     /// The first is the one before a tool call.
     pub events: &'static [EventRow],
     pub tools: &'static [ToolRow],
@@ -26,27 +32,69 @@ pub(super) struct Dialect {
     pub encode: fn(&Outcome, &EventRow) -> Reply,
 }
 
-/// Where there are several, the first that is present counts.
 pub(super) struct Keys {
-    pub cwd: &'static [&'static str],
-    pub call_id: &'static [&'static str],
-    pub skill: &'static [&'static str],
+    pub session: &'static str,
+    pub cwd: &'static str,
+    pub call_id: &'static str,
+    pub skill: &'static str,
     pub tool: &'static str,
     pub input: &'static str,
-    /// Below the body, so it may hold a `/`.
-    pub output: &'static [&'static str],
+    pub output: &'static str,
     pub tool_failed: fn(&Value) -> bool,
 }
 
+/// Claude's keys, from which most other runtimes' differ little.
+pub(super) const KEYS: Keys = Keys {
+    session: "session_id",
+    cwd: "cwd",
+    call_id: "tool_use_id",
+    skill: "",
+    tool: "tool_name",
+    input: "tool_input",
+    output: "tool_response",
+    tool_failed: |_| false,
+};
+
+/// The alternative of a key that is present, and its value.
+pub(super) fn find<'a>(object: &'a Value, key: &'static str) -> Option<(&'static str, &'a Value)> {
+    let step =
+        |value: &'a Value, name: &str| value.get(name).or_else(|| value.get(name.parse::<usize>().ok()?));
+    let mut paths = key.split('|').filter(|path| !path.is_empty());
+    paths.find_map(|path| {
+        Some((path, path.split('/').try_fold(object, step).filter(|value| !value.is_null())?))
+    })
+}
+
+pub(super) fn find_text<'a>(object: &'a Value, key: &'static str) -> Option<&'a str> {
+    find(object, key)?.1.as_str().filter(|text| !text.is_empty())
+}
+
+/// `mcp__SERVER__TOOL`.
+pub(super) fn claude_mcp(name: &str, _: &Value) -> Option<McpCall> {
+    let name = name.strip_prefix("mcp__")?;
+    let (server, tool) = name.split_once("__").map_or((None, name), |(server, tool)| (Some(server), tool));
+    Some(McpCall { server: server.map(str::to_owned), tool: tool.to_owned() })
+}
+
 impl Dialect {
-    pub fn tool(&self, native_name: &str) -> Tool {
-        let name = self.tools.iter().find(|tool| tool.0 == native_name).map_or(native_name, |tool| tool.1);
-        Tool { name: name.to_owned(), native_name: native_name.to_owned(), failed: false }
+    pub fn tool(&self, native_name: &str, body: &Value) -> Tool {
+        let name = match (self.tool_row(native_name), (self.mcp)(native_name, body)) {
+            (_, Some(McpCall { server: Some(server), tool })) => format!("mcp__{server}__{tool}"),
+            (row, _) => row.map_or(native_name, |row| row.1).to_owned(),
+        };
+        Tool { name, native_name: native_name.to_owned(), failed: false }
+    }
+
+    pub fn tool_row(&self, native_name: &str) -> Option<&'static ToolRow> {
+        self.tools.iter().find(|row| row.0.split('|').any(|name| name == native_name))
     }
 
     pub fn event(&self, name: &str) -> &'static EventRow {
         static UNKNOWN: EventRow = event("", EventKind::Other);
-        self.events.iter().find(|row| same_name(row.name, name)).unwrap_or(&UNKNOWN)
+        let names = |row: &&EventRow| {
+            same_name(row.name, name) || row.alias.is_some_and(|alias| same_name(alias, name))
+        };
+        self.events.iter().find(names).unwrap_or(&UNKNOWN)
     }
 }
 
@@ -101,11 +149,16 @@ impl Shape {
 
 pub(super) struct EventRow {
     pub name: &'static str,
+    /// Its name when the runtime reads Claude's settings.
+    pub alias: Option<&'static str>,
     pub kind: EventKind,
     pub gate: bool,
     /// Whether this is a special case of its kind, which the kind's usual names do not select.
     pub narrow: bool,
     pub has_tool: bool,
+    /// For an event about one tool, whose input is the body itself: that tool.
+    pub only_tool: Option<&'static str>,
+    pub registered: Registered,
     /// The key that a `matcher` tests.
     pub subject: Option<&'static str>,
     /// The key of the prompt, response or message.
@@ -119,7 +172,36 @@ pub(super) struct EventRow {
 pub(super) const fn event(name: &'static str, kind: EventKind) -> EventRow {
     let narrow = matches!(kind, EventKind::Other);
     let has_tool = matches!(kind, EventKind::ToolBefore | EventKind::ToolPermission | EventKind::ToolAfter);
-    EventRow { name, kind, gate: false, narrow, has_tool, subject: None, text: None, can: &[], native: &[] }
+    let registered = match kind {
+        EventKind::PromptSubmit | EventKind::TurnEnd | EventKind::SessionStart => Registered::Always,
+        _ if has_tool => Registered::Always,
+        _ => Registered::IfWanted,
+    };
+    let (alias, only_tool, subject, text) = (None, None, None, None);
+    EventRow {
+        name,
+        alias,
+        kind,
+        gate: false,
+        narrow,
+        has_tool,
+        only_tool,
+        registered,
+        subject,
+        text,
+        can: &[],
+        native: &[],
+    }
+}
+
+/// When a hook should be registered for an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Registered {
+    /// The standard policy needs it, or a project's policy is likely to.
+    Always,
+    IfWanted,
+    /// Another event reports the same thing, or registering would change what the runtime does.
+    Never,
 }
 
 impl EventRow {
@@ -133,6 +215,18 @@ impl EventRow {
 
     pub const fn tool(self) -> Self {
         Self { has_tool: true, ..self }
+    }
+
+    pub const fn alias(self, name: &'static str) -> Self {
+        Self { alias: Some(name), ..self }
+    }
+
+    pub const fn only_tool(self, name: &'static str) -> Self {
+        Self { only_tool: Some(name), ..self }
+    }
+
+    pub const fn never_registered(self) -> Self {
+        Self { registered: Registered::Never, ..self }
     }
 
     pub const fn subject(self, key: &'static str) -> Self {
@@ -156,32 +250,31 @@ impl EventRow {
     }
 }
 
-/// The runtime's name for a tool, Claude's name for it, and what the keys of its input mean.
+/// The runtime's names for a tool, Claude's name for it, and what the keys of its input mean.
 pub(super) type ToolRow = (&'static str, &'static str, &'static [Field]);
 
 #[derive(Clone, Copy)]
 pub(super) enum Field {
-    Run {
-        key: &'static str,
-        shell: &'static str,
-    },
+    /// The key of the command, that of the folder to run it in, and its syntax.
+    Run(&'static str, &'static str, &'static str),
     Read(&'static str),
-    Write {
-        key: &'static str,
-        content: Option<&'static str>,
-    },
-    /// A write whose content is a unified diff.
-    Patch {
-        key: &'static str,
-        diff: &'static str,
-    },
-    /// Without its key, a search starts in the working directory.
-    Search {
-        key: &'static str,
-        filter: Option<&'static str>,
-        names_only: bool,
-    },
+    /// The keys of the path and of the content.
+    Write(&'static str, &'static str),
+    /// The same, where the content is a unified diff.
+    Diff(&'static str, &'static str),
+    /// A patch of many files, in the form that starts `*** Begin Patch`.
+    Patch(&'static str),
+    Delete(&'static str),
+    /// The keys of the path or paths, and of the filter, for a search of contents. Without a path,
+    /// it starts in the working directory.
+    Grep(&'static str, &'static str),
+    /// The same, for a search of names.
+    Glob(&'static str, &'static str),
+    /// An array of globs whose files are read.
+    ReadGlobs(&'static str),
     Fetch(&'static str),
+    /// Text with URLs in it.
+    FetchWithin(&'static str),
     Spawn(&'static str),
     /// An array of objects that each have these fields.
     Each(&'static str, &'static [Field]),
@@ -191,10 +284,6 @@ pub(super) enum Field {
     Optional,
 }
 
-pub(super) const fn write(key: &'static str, content: &'static str) -> Field {
-    Field::Write { key, content: Some(content) }
-}
-
-pub(super) const SHELL: Field = Field::Run { key: "command", shell: "sh" };
-pub(super) const GLOB: Field = Field::Search { key: "path", filter: Some("pattern"), names_only: true };
-pub(super) const GREP: Field = Field::Search { key: "path", filter: Some("glob"), names_only: false };
+pub(super) const SHELL: Field = Field::Run("command", "", "sh");
+pub(super) const GLOB: Field = Field::Glob("path", "pattern");
+pub(super) const GREP: Field = Field::Grep("path", "glob");

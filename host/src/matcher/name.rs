@@ -52,6 +52,8 @@ impl NamePattern {
 
     pub fn matches_tool(&self, name: &str, native_name: &str) -> bool {
         self.matches_name(name)
+            // A patch both creates and changes files.
+            || native_name.ends_with("patch") && name == "Edit" && self.matches_name("Write")
             // Claude's Agent tool still answers to its old name.
             || name == "Agent" && self.matches_name("Task")
             || matches!(self, Self::List(_)) && self.matches_name(native_name)

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::DIALECT;
-use crate::dialect::Reply;
 use crate::dialect::table::{Can, EventRow};
+use crate::dialect::{Reply, reply};
 use crate::{Decision, Outcome};
 
 pub(super) fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
@@ -85,10 +85,7 @@ pub(super) fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
     if !messages.is_empty() {
         set(&mut top, "systemMessage", json!(messages.join("\n")));
     }
-    if !specific.is_empty() {
-        set(&mut specific, "hookEventName", json!(row.name));
-        set(&mut top, "hookSpecificOutput", specific.into());
-    }
+    top.extend(reply::fields([("hookSpecificOutput", reply::specific(row.name, specific))]));
     match exit_2 {
         true => Reply { json: top.into(), stderr: outcome.reason(), exit_code: 2 },
         false => Reply { json: top.into(), stderr: String::new(), exit_code: 0 },

@@ -6,22 +6,16 @@ use super::table::Can::{
     Allow, Ask, Context, Defer, Deny, KeepGoing, ReplaceOutput, Rewrite, RewriteIfAllowed,
 };
 use super::table::Shape::{Bool, Object, Objects, Text, Texts};
-use super::table::{Dialect, EventRow, Field, GLOB, GREP, Keys, SHELL, ToolRow, event, write};
+use super::table::{Dialect, EventRow, Field, GLOB, GREP, KEYS, Keys, SHELL, ToolRow, claude_mcp, event};
 use crate::EventKind::*;
 
 pub(super) static DIALECT: Dialect = Dialect {
     name_key: "hook_event_name",
     body: "",
-    keys: Keys {
-        cwd: &["cwd"],
-        call_id: &["tool_use_id"],
-        skill: &["command_name"],
-        tool: "tool_name",
-        input: "tool_input",
-        output: &["tool_response", "error"],
-        tool_failed: |body| body["hook_event_name"] == "PostToolUseFailure",
-    },
+    keys: Keys { skill: "command_name", output: "tool_response|error", ..KEYS },
     project_variable: Some("CLAUDE_PROJECT_DIR"),
+    workspace: |_| None,
+    mcp: claude_mcp,
     events: EVENTS,
     tools: TOOLS,
     native_everywhere: &[("suppressOutput", Bool), ("terminalSequence", Text)],
@@ -72,24 +66,23 @@ static EVENTS: &[EventRow] = &[
     event("CwdChanged", Other).native(&[("watchPaths", Texts)]),
     event("FileChanged", Other).subject("file_path").native(&[("watchPaths", Texts)]),
     event("DirectoryAdded", Other).subject("source"),
-    event("WorktreeCreate", Other).takes(&[Deny]).native(&[("worktreePath", Text)]),
-    event("WorktreeRemove", Other),
+    event("WorktreeCreate", Other).never_registered().takes(&[Deny]).native(&[("worktreePath", Text)]),
+    event("WorktreeRemove", Other).never_registered(),
 ];
 
 static TOOLS: &[ToolRow] = &[
     ("Bash", "Bash", &[SHELL]),
-    ("PowerShell", "PowerShell", &[Field::Run { key: "command", shell: "powershell" }]),
+    ("PowerShell", "PowerShell", &[Field::Run("command", "", "powershell")]),
     // Without a command, it watches a WebSocket.
     ("Monitor", "Monitor", &[SHELL, Field::Optional]),
     ("Read", "Read", &[Field::Read("file_path")]),
-    ("Write", "Write", &[write("file_path", "content")]),
-    ("Edit", "Edit", &[write("file_path", "new_string")]),
-    ("MultiEdit", "MultiEdit", &[Field::Write { key: "file_path", content: None }]),
-    ("NotebookEdit", "NotebookEdit", &[write("notebook_path", "new_source")]),
+    ("Write", "Write", &[Field::Write("file_path", "content")]),
+    ("Edit", "Edit", &[Field::Write("file_path", "new_string")]),
+    ("MultiEdit", "MultiEdit", &[Field::Write("file_path", "")]),
+    ("NotebookEdit", "NotebookEdit", &[Field::Write("notebook_path", "new_source")]),
     ("Glob", "Glob", &[GLOB]),
     ("Grep", "Grep", &[GREP]),
     ("WebFetch", "WebFetch", &[Field::Fetch("url")]),
     ("WebSearch", "WebSearch", &[Field::Optional]),
-    ("Agent", "Agent", &[Field::Spawn("subagent_type")]),
-    ("Task", "Agent", &[Field::Spawn("subagent_type")]),
+    ("Agent|Task", "Agent", &[Field::Spawn("subagent_type")]),
 ];

@@ -1,0 +1,119 @@
+//! GitHub Copilot CLI. An event that was registered in camelCase has camelCase keys and names no
+//! event. One from Claude's settings has Claude's keys and tool names, but Copilot's tool input.
+
+use serde_json::{Value, json};
+
+use super::Reply;
+use super::reply::{fields, specific};
+use super::table::Can::{Allow, Ask, Context, Deny, KeepGoing, ReplaceOutput, Rewrite};
+use super::table::{Dialect, EventRow, Field, KEYS, Keys, SHELL, ToolRow, claude_mcp, event};
+use crate::EventKind::*;
+use crate::{Decision, Outcome};
+
+pub(super) static DIALECT: Dialect = Dialect {
+    name_key: "hook_event_name|hookName",
+    body: "",
+    keys: Keys {
+        session: "sessionId|session_id",
+        tool: "toolName|tool_name",
+        input: "toolArgs|toolInput|tool_input",
+        output: "toolResult/textResultForLlm|tool_result/text_result_for_llm|error",
+        ..KEYS
+    },
+    project_variable: Some("COPILOT_PROJECT_DIR"),
+    workspace: |_| None,
+    mcp: claude_mcp,
+    events: EVENTS,
+    tools: TOOLS,
+    native_everywhere: &[],
+    text_limit: Some(10_000),
+    locate: |folders, given| folders.resolve_from(&folders.cwd, given),
+    encode,
+};
+
+#[rustfmt::skip]
+static EVENTS: &[EventRow] = &[
+    event("preToolUse", ToolBefore).gate().takes(&[Allow, Ask, Deny, Rewrite, Context]),
+    // It fires for every call, straight after preToolUse.
+    event("permissionRequest", ToolPermission).gate().never_registered().takes(&[Allow, Ask, Deny]),
+    event("postToolUse", ToolAfter).takes(&[ReplaceOutput, Context]),
+    event("postToolUseFailure", ToolAfter).narrow().takes(&[Context]),
+    event("userPromptSubmitted", PromptSubmit).alias("UserPromptSubmit").gate().text("prompt").takes(&[Deny, Rewrite, Context]),
+    event("agentStop", TurnEnd).alias("Stop").takes(&[KeepGoing]),
+    event("subagentStart", AgentStart).subject("agentName|agent_name").takes(&[Context]),
+    event("subagentStop", AgentEnd).subject("agentName|agent_name").text("response|last_assistant_message").takes(&[KeepGoing]),
+    event("sessionStart", SessionStart).subject("source").takes(&[Context]),
+    event("sessionEnd", SessionEnd).subject("reason"),
+    event("preCompact", CompactBefore).subject("trigger"),
+    event("errorOccurred", Error).text("error/message"),
+    event("notification", Notification).subject("notification_type").text("message").takes(&[Context]),
+];
+
+static TOOLS: &[ToolRow] = &[
+    ("bash|Bash", "Bash", &[SHELL]),
+    ("powershell", "Bash", &[Field::Run("command", "", "powershell")]),
+    ("write_bash", "Bash", &[Field::Run("input", "", "sh"), Field::Optional]),
+    ("create|Write", "Write", &[Field::Write("path|file_path", "file_text|content")]),
+    // In a permission request, every change to a file is an `edit` with a diff.
+    (
+        "edit|Edit|apply_patch",
+        "Edit",
+        &[Field::Patch("input|patch"), Field::Write("path", "new_str"), Field::Diff("file_path", "diff")],
+    ),
+    ("view|Read", "Read", &[Field::Read("path|file_path")]),
+    ("glob|Glob", "Glob", &[Field::Glob("paths|path", "pattern")]),
+    ("grep|rg|Grep", "Grep", &[Field::Grep("paths|path", "glob")]),
+    ("web_fetch|WebFetch", "WebFetch", &[Field::Fetch("url")]),
+    ("task|Task|Agent", "Agent", &[Field::Spawn("agent_type")]),
+];
+
+fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
+    let refusal = outcome.refusal(row);
+    let verb = if refusal.is_some() { Decision::Deny } else { outcome.decision };
+    let word = (verb != Decision::Pass).then(|| json!(verb.to_string()));
+    let mut json = match row.kind {
+        ToolBefore => {
+            let (reason, input) = (
+                word.as_ref().map(|_| json!(outcome.reason())),
+                outcome.rewritten_input().filter(|_| refusal.is_none()),
+            );
+            let decision = |key| {
+                fields([
+                    ("permissionDecision", word.clone()),
+                    ("permissionDecisionReason", reason.clone()),
+                    (key, input.cloned()),
+                ])
+            };
+            let claudes =
+                specific("PreToolUse", decision("updatedInput")).filter(|_| outcome.event.via_claude);
+            decision("modifiedArgs").into_iter().chain(fields([("hookSpecificOutput", claudes)])).collect()
+        }
+        ToolPermission => fields([
+            ("behavior", word.filter(|_| verb != Decision::Ask)),
+            ("message", refusal),
+            ("interrupt", outcome.halt.as_ref().map(|_| json!(true))),
+        ]),
+        // A prompt cannot be blocked, but the model can be sent the refusal in its place.
+        PromptSubmit => {
+            let notice = refusal.map(|reason| {
+                json!(format!(
+                    "Do nothing but tell the user that their prompt was refused: {}",
+                    reason.as_str().unwrap_or_default()
+                ))
+            });
+            fields([("modifiedPrompt", notice.or(outcome.rewritten_prompt().map(Value::from)))])
+        }
+        _ => fields([
+            (
+                "modifiedResult",
+                outcome
+                    .output_text(row)
+                    .map(|text| json!({"resultType": "success", "textResultForLlm": text})),
+            ),
+            ("decision", outcome.keep_going.as_ref().map(|_| json!("block"))),
+            ("reason", outcome.keep_going.clone().map(Value::from)),
+        ]),
+    };
+    json.extend(fields([("additionalContext", outcome.joined_context())]));
+    outcome.reply_aside(json, row.has_tool)
+}

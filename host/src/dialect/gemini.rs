@@ -1,0 +1,95 @@
+//! Gemini CLI. It has an undocumented `ask`, which hangs a headless session, so that is not used.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::Reply;
+use super::reply::{fields, specific};
+use super::table::Can::{Context, Deny, KeepGoing, ReplaceOutput, Rewrite};
+use super::table::Shape::{Bool, Object};
+use super::table::{Dialect, EventRow, Field, KEYS, Keys, ToolRow, event, find_text};
+use crate::EventKind::*;
+use crate::{Folders, McpCall, Outcome};
+
+pub(super) static DIALECT: Dialect = Dialect {
+    name_key: "hook_event_name",
+    body: "",
+    keys: Keys {
+        output: "tool_response/llmContent",
+        tool_failed: |body| !body["tool_response"]["error"].is_null(),
+        ..KEYS
+    },
+    project_variable: Some("GEMINI_PROJECT_DIR"),
+    workspace: |_| None,
+    mcp,
+    events: EVENTS,
+    tools: TOOLS,
+    native_everywhere: &[],
+    text_limit: None,
+    locate,
+    encode,
+};
+
+#[rustfmt::skip]
+static EVENTS: &[EventRow] = &[
+    event("BeforeTool", ToolBefore).gate().takes(&[Deny, Rewrite]),
+    event("AfterTool", ToolAfter).takes(&[Deny, ReplaceOutput, Context]),
+    event("BeforeAgent", PromptSubmit).gate().text("prompt").takes(&[Deny, Context]),
+    event("AfterAgent", TurnEnd).text("prompt_response").takes(&[KeepGoing]).native(&[("clearContext", Bool)]),
+    event("BeforeModel", ModelBefore).gate().takes(&[Deny]).native(&[("llm_request", Object), ("llm_response", Object)]),
+    event("AfterModel", ModelAfter).gate().takes(&[Deny]).native(&[("llm_response", Object)]),
+    event("BeforeToolSelection", Other).native(&[("toolConfig", Object)]),
+    event("SessionStart", SessionStart).subject("source").takes(&[Context]),
+    event("SessionEnd", SessionEnd).subject("reason"),
+    event("PreCompress", CompactBefore).subject("trigger"),
+    event("Notification", Notification).subject("notification_type").text("message"),
+];
+
+static TOOLS: &[ToolRow] = &[
+    ("run_shell_command", "Bash", &[Field::Run("command", "dir_path", "sh")]),
+    ("write_file", "Write", &[Field::Write("file_path", "content")]),
+    ("replace", "Edit", &[Field::Write("file_path", "new_string")]),
+    ("read_file", "Read", &[Field::Read("file_path")]),
+    ("read_many_files", "Read", &[Field::ReadGlobs("include")]),
+    ("glob|list_directory", "Glob", &[Field::Glob("dir_path", "pattern")]),
+    ("grep_search", "Grep", &[Field::Grep("dir_path", "include_pattern")]),
+    ("web_fetch", "WebFetch", &[Field::FetchWithin("prompt"), Field::Fetch("url"), Field::Optional]),
+    ("google_web_search", "WebSearch", &[Field::Optional]),
+    ("invoke_agent", "Agent", &[Field::Spawn("agent_name")]),
+];
+
+/// `mcp_SERVER_TOOL` does not show where the server's name ends, but `mcp_context` does.
+fn mcp(name: &str, body: &Value) -> Option<McpCall> {
+    let tool = find_text(body, "mcp_context/tool_name").or(name.strip_prefix("mcp_"))?;
+    Some(McpCall {
+        server: find_text(body, "mcp_context/server_name").map(str::to_owned),
+        tool: tool.to_owned(),
+    })
+}
+
+/// Gemini drops a leading `@`, unless there is something of that name.
+fn locate(folders: &Folders, given: &str) -> String {
+    let is_real = |name: &str| Path::new(&folders.cwd).join(name).exists();
+    let mention = given.strip_prefix('@').filter(|_| !given.split(['/', '\\']).next().is_some_and(is_real));
+    folders.resolve_from(&folders.cwd, mention.map_or(given, |rest| rest.trim_start_matches(['/', '\\'])))
+}
+
+fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
+    let refusal = outcome.refusal(row);
+    let input = outcome.rewritten_input().filter(|_| refusal.is_none()).cloned();
+    let mut own = fields([("tool_input", input), ("additionalContext", outcome.joined_context())]);
+    own.extend(outcome.native.clone());
+    // After a tool call, the reason is what the model sees in place of the output. After a turn, it
+    // is the next prompt.
+    let reason = refusal.or(outcome.output_text(row)).or(outcome.keep_going.clone().map(Value::from));
+    let json = fields([
+        ("hookSpecificOutput", specific(row.name, own)),
+        ("decision", reason.as_ref().map(|_| json!("deny"))),
+        ("reason", reason),
+        ("continue", outcome.halt.as_ref().map(|_| json!(false))),
+        ("stopReason", outcome.halt.clone().map(Value::from)),
+        ("systemMessage", outcome.joined_messages()),
+    ]);
+    outcome.reply_with(json, true)
+}
