@@ -64,7 +64,7 @@ impl Outcome {
         for effect in &response.effects {
             match effect {
                 Effect::Context(text) => self.context.push(text.clone()),
-                Effect::Message(text) => self.messages.push(text.clone()),
+                Effect::Message(text) if !self.messages.contains(text) => self.messages.push(text.clone()),
                 Effect::KeepGoing(text) if self.event.is_stop() => append(&mut self.keep_going, text),
                 Effect::Halt(reason) => {
                     append(&mut self.halt, reason);

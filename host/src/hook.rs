@@ -11,23 +11,11 @@ use serde_json::{Value, json};
 
 use crate::common::pattern::PatternError;
 use crate::matcher::Matchers;
-use crate::{Event, Failure, Grant, InvalidPattern, Mode, OnFailure, Plugin, Response, dialect};
+use crate::outcome::HOST;
+use crate::{Event, Failure, Grant, InvalidPattern, Layer, Mode, OnFailure, Plugin, Response, dialect};
 
 /// Any error. From a closure, it is a failure of the hook.
 pub type HookError = Box<dyn std::error::Error + Send + Sync>;
-
-/// Who a hook comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Layer {
-    /// The standard policy. No hook can skip it, and child scopes always keep it.
-    Standard,
-    /// Whoever runs the machine. Only its own hooks can skip it, and child scopes always keep it.
-    System,
-    /// The user.
-    #[default]
-    User,
-}
 
 /// The bounds on one call of a hook. A closure is bound by the timeout alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +102,22 @@ impl Hook {
         Self::new(name.into(), Handler::Closure(Arc::new(handle)))
     }
 
-    pub(crate) fn new(name: String, handler: Handler) -> Self {
+    /// One of the host's own, which gives a fixed answer to tool calls.
+    pub(crate) fn answering(response: Response) -> Self {
+        Self::fixed(Ok(response))
+    }
+
+    /// One of the host's own, which stands in for a policy that cannot be had.
+    pub(crate) fn failing(failure: Failure) -> Self {
+        Self::fixed(Err(failure)).events(["*"]).expect("a valid selector")
+    }
+
+    fn fixed(answer: Result<Response, Failure>) -> Self {
+        let handler = Handler::Closure(Arc::new(move |_| std::future::ready(answer.clone()).boxed()));
+        Self::new(HOST.to_owned(), handler).layer(Layer::Standard)
+    }
+
+    fn new(name: String, handler: Handler) -> Self {
         Self {
             name,
             origin: PathBuf::new(),

@@ -46,6 +46,7 @@ mod config;
 mod dialect;
 mod git;
 mod hook;
+mod private;
 mod project;
 
 // The only user of Wasmtime.
@@ -56,14 +57,17 @@ mod dispatch;
 pub use common::facts::{Action, Agent, Command, EventKind, Folders, McpCall, OtherAction, Search, Tool};
 pub use common::grant::Grant;
 pub use common::response::{Decision, Edit, Effect, Extension, Response};
-pub use config::{Config, ConfigError, cache_folder, state_folder, user_config_file};
+pub use config::{
+    Config, ConfigError, Layers, Review, Source, cache_folder, state_folder, system_config_file,
+    user_config_file,
+};
 pub use dialect::{DecodeError, Environment, MAX_EVENT_BYTES, Registration, Reply, Session};
 pub use dispatch::{Hooks, InvalidSchema, Readiness};
 pub use event::{Event, Runtime};
 pub use failure::Failure;
-pub use hook::{Hook, HookError, Layer, Limits};
+pub use hook::{Hook, HookError, Limits};
 pub use matcher::InvalidPattern;
-pub use outcome::{HookDenied, Mode, OnFailure, Outcome, Report, Status};
+pub use outcome::{HookDenied, Layer, Mode, OnFailure, Outcome, Report, Status};
 pub use plugin::{Manifest, Plugin};
 pub use sandbox::Sandbox;
 

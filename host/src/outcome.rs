@@ -8,6 +8,23 @@ use serde_json::{Map, Value};
 
 use crate::{Decision, Event, Failure, Response};
 
+/// Who a hook comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Layer {
+    /// The standard policy. No hook can skip it, and child scopes always keep it.
+    Standard,
+    /// Whoever runs the machine. Only its own hooks can skip it, and child scopes always keep it.
+    System,
+    /// The user.
+    #[default]
+    User,
+    /// A project whose policy the user has trusted.
+    Project,
+    /// A repository that nobody has trusted. Its hooks can only pass, ask or deny, at gates.
+    Untrusted,
+}
+
 /// Whether a hook's answer counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -56,6 +73,8 @@ pub enum Status {
 pub struct Report {
     /// The hook's name, or `wasmhook` for a failure of the host itself.
     pub hook: String,
+    /// Who it comes from.
+    pub layer: Layer,
     /// Whether its answer counts.
     pub mode: Mode,
     /// What became of it.
@@ -71,9 +90,9 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(hook: &str, mode: Mode, status: Status) -> Self {
+    pub(crate) fn new(hook: &str, layer: Layer, mode: Mode, status: Status) -> Self {
         let (time, log) = (Duration::ZERO, String::new());
-        Self { hook: hook.to_owned(), mode, status, counted: Decision::Pass, time, fuel: 0, log }
+        Self { hook: hook.to_owned(), layer, mode, status, counted: Decision::Pass, time, fuel: 0, log }
     }
 
     /// The hook's answer, if it gave one.
@@ -94,26 +113,31 @@ impl Report {
 
     /// The hook's reason or failure, with the name of the hook and its rule.
     pub(crate) fn reason(&self) -> String {
-        let hook = &self.hook;
-        match &self.status {
-            Status::Failed(failure) if hook == HOST => format!("{HOST} failed: {failure}"),
-            Status::Failed(failure) => format!("{HOST}: hook `{hook}` failed: {failure}"),
-            Status::Answered(response) => {
-                let halt = response.effects.iter().find_map(|effect| match effect {
-                    crate::Effect::Halt(reason) => Some(reason.as_str()),
-                    _ => None,
-                });
-                let given =
-                    [response.reason.as_str()].into_iter().chain(halt).find(|text| !text.trim().is_empty());
-                let text =
-                    given.map_or_else(|| format!("The hook's decision is {}.", self.counted), str::to_owned);
-                let rule = response.rule.as_ref().map_or(String::new(), |rule| format!("/{rule}"));
-                format!("{text} [{hook}{rule}]")
+        let (hook, label) = (&self.hook, if self.layer == Layer::Untrusted { UNTRUSTED } else { "" });
+        label.to_owned()
+            + &match &self.status {
+                Status::Failed(failure) if hook == HOST => format!("{HOST} failed: {failure}"),
+                Status::Failed(failure) => format!("{HOST}: hook `{hook}` failed: {failure}"),
+                Status::Answered(response) => {
+                    let halt = response.effects.iter().find_map(|effect| match effect {
+                        crate::Effect::Halt(reason) => Some(reason.as_str()),
+                        _ => None,
+                    });
+                    let given = [response.reason.as_str()]
+                        .into_iter()
+                        .chain(halt)
+                        .find(|text| !text.trim().is_empty());
+                    let text = given
+                        .map_or_else(|| format!("The hook's decision is {}.", self.counted), str::to_owned);
+                    let rule = response.rule.as_ref().map_or(String::new(), |rule| format!("/{rule}"));
+                    format!("{text} [{hook}{rule}]")
+                }
+                Status::Skipped | Status::Pending => String::new(),
             }
-            Status::Skipped | Status::Pending => String::new(),
-        }
     }
 }
+
+const UNTRUSTED: &str = "From this repository's untrusted policy: ";
 
 /// The name under which the host reports its own failures.
 pub(crate) const HOST: &str = "wasmhook";

@@ -23,6 +23,8 @@ pub struct Plugin(Arc<Source>);
 struct Source {
     label: PathBuf,
     builtin: Option<&'static str>,
+    /// Why it must not be read.
+    refusal: Option<String>,
     binary: OnceLock<Binary>,
 }
 
@@ -63,7 +65,7 @@ impl Plugin {
             )));
         };
         let binary = Binary { sha256: sha256.to_owned(), bytes: bytes.into() }.into();
-        Ok(Self(Arc::new(Source { label: label.into(), builtin: Some(name), binary })))
+        Ok(Self(Arc::new(Source { label: label.into(), builtin: Some(name), refusal: None, binary })))
     }
 
     /// A `.wasm` file. It is read once, when a hook first needs it.
@@ -77,7 +79,17 @@ impl Plugin {
     }
 
     fn new(label: impl Into<PathBuf>, binary: OnceLock<Binary>) -> Self {
-        Self(Arc::new(Source { label: label.into(), builtin: None, binary }))
+        Self(Arc::new(Source { label: label.into(), builtin: None, refusal: None, binary }))
+    }
+
+    /// Stands in for this file, and fails to load for this reason.
+    pub(crate) fn refused(&self, why: String) -> Self {
+        Self(Arc::new(Source {
+            label: self.0.label.clone(),
+            builtin: None,
+            refusal: Some(why),
+            binary: OnceLock::new(),
+        }))
     }
 
     pub(crate) fn builtin_name(&self) -> Option<&str> {
@@ -93,7 +105,11 @@ impl Plugin {
         if let Some(binary) = self.0.binary.get() {
             return Ok(binary);
         }
-        let bytes = read_bounded(self.path(), MAX_PLUGIN_BYTES)
+        let bytes = self
+            .0
+            .refusal
+            .clone()
+            .map_or_else(|| read_bounded(self.path(), MAX_PLUGIN_BYTES), |why| Err(io::Error::other(why)))
             .map_err(|error| Failure::Unreadable { path: self.to_string(), cause: error.to_string() })?;
         Ok(self.0.binary.get_or_init(|| Binary::new(bytes.into())))
     }

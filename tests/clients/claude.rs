@@ -1,71 +1,16 @@
 //! Claude Code obeys each kind of answer, as the files on disk and the model's requests show.
 
 use serde_json::{Value, json};
-use wasmhook_tests::{Project, Ran, hook};
+use wasmhook_tests::{Project, hook};
 
-use crate::model::Model;
-use crate::{installed, project};
+use crate::drivers::{Client, Conversation};
+use crate::project;
 
-struct Conversation {
-    project: Project,
-    /// Everything that the model was sent, as text.
-    told: String,
-    requests: usize,
-    /// Everything that the client reported, as text.
-    shown: String,
-}
-
-impl Conversation {
-    fn has(&self, file: &str) -> bool {
-        self.project.root.join(file).exists()
-    }
-
-    #[track_caller]
-    fn assert_told(&self, text: &str) {
-        assert!(self.told.contains(text), "the model was not told `{text}`: {}", self.shown);
-    }
-}
-
-/// Runs the client with the hook registered as the manual says. `allowed` tools need no permission.
+/// `allowed` tools need no permission.
 fn converse(project: Project, allowed: &[&str], calls: Vec<(&'static str, Value)>) -> Conversation {
-    let events = ["PreToolUse", "PermissionRequest", "UserPromptSubmit", "PostToolUse", "Stop"];
-    let entry = |event| {
-        let args = ["run", "--hook-event", event];
-        let handler = json!({"type": "command", "command": project.binary, "args": args, "timeout": 30, "onFailure": "block"});
-        (event.to_owned(), json!([{"hooks": [handler]}]))
-    };
-    let settings =
-        json!({"permissions": {"allow": allowed}, "hooks": serde_json::Map::from_iter(events.map(entry))});
-    project.write("../.claude/settings.json", settings.to_string());
-    project.write("../tmp/.keep", "");
-
-    let model = Model::start(calls);
-    let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
-    let mut client = project.program("/usr/bin/timeout");
-    client.arg("180").arg(installed(&format!("@anthropic-ai/claude-agent-sdk-linux-{arch}/claude")));
-    client.args([
-        "-p",
-        "Do the scripted work.",
-        "--verbose",
-        "--output-format",
-        "stream-json",
-        "--permission-mode",
-        "default",
-    ]);
-    client.env("TMPDIR", project.home.join("tmp")).envs([
-        ("PATH", "/usr/bin:/bin"),
-        ("SHELL", "/bin/bash"),
-        ("LANG", "C.UTF-8"),
-        ("ANTHROPIC_BASE_URL", &model.url),
-        ("ANTHROPIC_API_KEY", "dummy"),
-        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-        ("DISABLE_AUTOUPDATER", "1"),
-    ]);
-    let ran = Ran::of(&mut client, b"");
-    assert!(ran.stdout.contains(r#""type":"result""#), "{ran:?}");
-    let requests = model.finish();
-    let told = requests.iter().map(|request| request["messages"].to_string()).collect();
-    Conversation { project, told, requests: requests.len(), shown: ran.stdout }
+    project.write("../.claude/settings.json", json!({"permissions": {"allow": allowed}}).to_string());
+    assert_eq!(project.feed(&["install", "claude"], "").code, 0);
+    Client::Claude.converse(project, "Do the scripted work.", calls)
 }
 
 fn work(config: String, calls: Vec<(&'static str, Value)>) -> Conversation {
@@ -217,4 +162,16 @@ fn with_no_config_credentials_stay_unread_and_secrets_are_redacted() {
             && !done.told.contains("swordfish")
             && !done.has("ran")
     );
+}
+
+#[test]
+fn the_projects_policy_holds_after_the_agent_changes_folder() {
+    let project = project();
+    project.write(
+        "wasmhook.toml",
+        hook("frozen", "builtin:protect-paths", "settings = { deny_write = ['frozen/**'] }"),
+    );
+    let calls = vec![bash("mkdir frozen src && cd src"), bash("touch ../frozen/a"), bash("touch here")];
+    let done = converse(project, &["Bash"], calls);
+    assert!(!done.has("frozen/a") && done.has("src/here"));
 }

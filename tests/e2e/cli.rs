@@ -145,7 +145,7 @@ fn check_fails_on_every_hook_that_cannot_run() {
     {
         assert!(ran.stdout.contains(part), "no `{part}` in {}", ran.stdout);
     }
-    assert!(ran.code == 1 && ran.stderr.contains("2 of 6"), "{ran:?}");
+    assert!(ran.code == 1 && ran.stderr.contains("2 error"), "{ran:?}");
 }
 
 #[test]
@@ -157,6 +157,7 @@ fn check_warns_of_what_is_valid_but_silently_off() {
         (rule("events = ['UserPromptSubmit']\ncommand_pattern = 'x'"), "events that have no tool"),
         (rule("events = ['UserPromptSubmit', 'PreToolUse']\nmatcher = 'Bash'"), "no tool or subject"),
         (hook("r", "builtin:rule", "settings = { decision = 'allow' }"), "grants = { approve = true }"),
+        (rule("matcher = 'Wirte'"), "`Write` matches"),
         (rule("matcher = 'Edit Write'"), "Separate names"),
         (rule("matcher = 'Bash(git *)'"), "command_pattern"),
         (rule("matcher = 'Bash'\nevents = ['Stop']"), "that is ignored"),
@@ -172,8 +173,6 @@ fn check_warns_of_what_is_valid_but_silently_off() {
     }
     let project = project();
     assert!(!project.feed(&["check"], "").stdout.contains("warning"));
-    project.write("wasmhook.toml", "");
-    assert!(project.feed(&["check"], "").stdout.contains("./wasmhook.toml is not in force"));
 }
 
 #[test]

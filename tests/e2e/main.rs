@@ -11,9 +11,12 @@ mod dispatch;
 mod embedding;
 mod field_reports;
 mod grants;
+mod layers;
 mod matchers;
 mod properties;
+mod runtimes;
 mod sandbox;
+mod setup;
 mod standard;
 
 use serde_json::{Value, json};

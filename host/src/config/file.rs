@@ -1,6 +1,7 @@
 //! The keys of `wasmhook.toml`, and how they become hooks.
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,10 +11,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
+use super::ConfigError;
 use super::grants::Grants;
-use super::{ConfigError, standard};
 use crate::hook::Handler;
 use crate::outcome::HOST;
+use crate::plugin::read_bounded;
 use crate::{Hook, InvalidPattern, Mode, OnFailure, Plugin};
 
 #[derive(Deserialize)]
@@ -51,14 +53,38 @@ struct Entry {
 /// A place in the text, and what is wrong there.
 type Fault = (Range<usize>, String);
 
-pub(super) fn hooks(text: &str, path: &Path) -> Result<Vec<Hook>, ConfigError> {
+/// Thousands of hooks fit in a tenth of this.
+const MAX_CONFIG_BYTES: u64 = 8 << 20;
+
+pub(super) struct Parsed {
+    pub defaults: Option<bool>,
+    /// One that extends a standard hook is of [`Layer::Standard`](crate::Layer::Standard).
+    pub hooks: Vec<Hook>,
+    /// The plugins that are files.
+    pub plugins: Vec<Plugin>,
+}
+
+pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
+    decode(read_bounded(path, MAX_CONFIG_BYTES), path)
+}
+
+pub(super) fn decode(bytes: io::Result<Vec<u8>>, path: &Path) -> Result<String, ConfigError> {
+    let bytes = bytes.map_err(|error| ConfigError::in_file(path, error))?;
+    String::from_utf8(bytes).map_err(|_| ConfigError::in_file(path, "it is not UTF-8; save it as UTF-8"))
+}
+
+pub(super) fn count_hooks(text: &str) -> usize {
+    toml::from_str::<File>(text).map_or(0, |file| file.hook.len())
+}
+
+pub(super) fn parse(text: &str, path: &Path, standard: &[Hook]) -> Result<Parsed, ConfigError> {
     let file =
         toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()));
-    file.and_then(|file| resolve(file, path))
+    file.and_then(|file| resolve(file, path, standard))
         .map_err(|(span, message)| ConfigError::at(path, text, span, message))
 }
 
-fn resolve(file: File, path: &Path) -> Result<Vec<Hook>, Fault> {
+fn resolve(file: File, path: &Path, standard: &[Hook]) -> Result<Parsed, Fault> {
     let folder = path.parent().unwrap_or(path);
     let mut plugins = HashMap::new();
     for Entry { plugin, .. } in &file.hook {
@@ -67,18 +93,7 @@ fn resolve(file: File, path: &Path) -> Result<Vec<Hook>, Fault> {
         }
     }
 
-    let mut files: Vec<_> = plugins
-        .iter()
-        .filter(|(name, _)| !name.starts_with("builtin:"))
-        .map(|(_, plugin)| plugin.path())
-        .collect();
-    files.sort();
-    let mut standard = if file.defaults == Some(false) {
-        Vec::new()
-    } else {
-        standard::hooks(files.into_iter().chain([path]))
-    };
-
+    let standard = if file.defaults == Some(false) { &[] } else { standard };
     let origin = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (mut hooks, mut names) = (Vec::new(), HashSet::from([HOST.to_owned()]));
     for entry in file.hook {
@@ -89,7 +104,7 @@ fn resolve(file: File, path: &Path) -> Result<Vec<Hook>, Fault> {
                 format!("the name `{name}` is empty or taken; each hook needs its own"),
             ));
         }
-        let base = match standard.iter().position(|hook| hook.name == *name).map(|at| standard.remove(at)) {
+        let base = match standard.iter().find(|hook| hook.name == *name).cloned() {
             Some(hook) if matches!(&hook.handler, Handler::Wasm(own) if own.path() == plugin.path()) => hook,
             Some(_) => {
                 let message = format!(
@@ -101,7 +116,10 @@ fn resolve(file: File, path: &Path) -> Result<Vec<Hook>, Fault> {
         };
         hooks.push(entry.extend(Hook { origin: origin.clone(), ..base })?);
     }
-    Ok(standard.into_iter().chain(hooks).collect())
+    let mut plugins: Vec<_> =
+        plugins.into_values().filter(|plugin| plugin.builtin_name().is_none()).collect();
+    plugins.sort_by(|a, b| a.path().cmp(b.path()));
+    Ok(Parsed { defaults: file.defaults, hooks, plugins })
 }
 
 fn locate(plugin: &Spanned<String>, folder: &Path) -> Result<Plugin, Fault> {

@@ -49,6 +49,8 @@ pub struct Registration {
     pub event: &'static str,
     /// Whether a failure must block there.
     pub gate: bool,
+    /// Whether it can stop a tool call.
+    pub is_tool_call: bool,
 }
 
 impl Runtime {
@@ -59,7 +61,7 @@ impl Runtime {
 }
 
 fn registration(row: &EventRow) -> Registration {
-    Registration { event: row.name, gate: row.gate }
+    Registration { event: row.name, gate: row.gate, is_tool_call: row.gate && row.has_tool }
 }
 
 /// The runtime's events that the selectors pick, and that can be registered.

@@ -9,7 +9,7 @@ use super::table::{Can, EventRow};
 use super::withhold_output;
 use crate::aggregate::{Ballot, aggregate};
 use crate::outcome::HOST;
-use crate::{Decision, Event, Failure, Mode, OnFailure, Outcome, Report, Status};
+use crate::{Decision, Event, Failure, Layer, Mode, OnFailure, Outcome, Report, Status};
 
 /// The wait that a deferred call is given where it can only be retried. It is A3S's own default.
 const DEFER_DELAY_MS: u64 = 1000;
@@ -30,7 +30,8 @@ impl Outcome {
     /// The outcome when the host itself cannot judge an event: at a gate a denial, and elsewhere a
     /// message for the user. A tool's output is withheld, since no hook has checked it.
     pub fn failed(event: impl Into<Arc<Event>>, failure: Failure) -> Self {
-        let (event, report) = (event.into(), Report::new(HOST, Mode::Enforce, Status::Failed(failure)));
+        let (event, report) =
+            (event.into(), Report::new(HOST, Layer::Standard, Mode::Enforce, Status::Failed(failure)));
         let event = withhold_output(&event).map_or(event, Arc::new);
         aggregate(event, [Ballot { report, on_failure: OnFailure::Deny, allow_void: None }])
     }

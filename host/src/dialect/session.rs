@@ -64,3 +64,21 @@ impl Session {
         runtime.decode(Value::from(payload).to_string().as_bytes(), &self.environment)
     }
 }
+
+impl Runtime {
+    /// The least JSON by which this runtime says that it is about to run a command.
+    pub fn shell_call(self, command: &str) -> Value {
+        let dialect = self.dialect();
+        let first = |key: &'static str| key.split('|').next().unwrap_or(key);
+        let fields = [
+            (dialect.keys.tool, json!(first(dialect.tools[0].0))),
+            (dialect.keys.input, json!({"command": command})),
+        ];
+        let mut payload = json!({first(dialect.name_key): dialect.events[0].name});
+        for (key, value) in fields {
+            let path = dialect.body.split('/').chain(first(key).split('/')).filter(|name| !name.is_empty());
+            *path.fold(&mut payload, |object, name| &mut object[name]) = value;
+        }
+        payload
+    }
+}

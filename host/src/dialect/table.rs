@@ -21,6 +21,7 @@ pub(super) struct Dialect {
     pub mcp: fn(&str, &Value) -> Option<McpCall>,
     /// The first is the one before a tool call.
     pub events: &'static [EventRow],
+    /// The first is the shell.
     pub tools: &'static [ToolRow],
     /// The most UTF-16 units of context, or of messages, that one answer can carry.
     pub text_limit: Option<usize>,

@@ -11,8 +11,8 @@ use crate::hook::{Closure, Handler};
 use crate::matcher::{Scope, Selection, Selector, select};
 use crate::sandbox::{Call, Program};
 use crate::{
-    Decision, Effect, Event, EventKind, Failure, Grant, Hook, Report, Response, Sandbox, Status, dialect,
-    grant,
+    Decision, Effect, Event, EventKind, Failure, Grant, Hook, Layer, Report, Response, Sandbox, Status,
+    dialect, grant,
 };
 
 /// What a closure sees unless its hook lists events.
@@ -50,7 +50,10 @@ impl Entry {
     /// A report on a hook that is not run, unless it is known not to want the event anyway.
     pub fn not_run(&self, event: &Event, status: Status) -> Option<Answer> {
         let wanted = self.known_events().is_none_or(|events| select(events, event).is_some());
-        wanted.then(|| Answer { report: Report::new(&self.hook.name, self.hook.mode, status), changed: None })
+        wanted.then(|| Answer {
+            report: Report::new(&self.hook.name, self.hook.layer, self.hook.mode, status),
+            changed: None,
+        })
     }
 
     /// `None` if the hook turns out not to want the event. A plugin that cannot even say which
@@ -67,7 +70,7 @@ impl Entry {
             Ok((response, changed)) => (Status::Answered(response), changed.map(Box::new)),
             Err(failure) => (Status::Failed(failure), None),
         };
-        let report = Report::new(&self.hook.name, self.hook.mode, status);
+        let report = Report::new(&self.hook.name, self.hook.layer, self.hook.mode, status);
         Some(Answer { report: Report { time: call.time, fuel: call.fuel, log: call.log, ..report }, changed })
     }
 
@@ -103,6 +106,9 @@ impl Entry {
     }
 
     fn accept(&self, mut response: Response, event: &Event) -> Result<(Response, Option<Event>), Failure> {
+        if self.hook.layer == Layer::Untrusted {
+            return Ok((super::untrusted::tame_response(response), None));
+        }
         grant::check(&self.hook.grants, &response)?;
         let changed = dialect::apply(event, &response)?;
         let implied =

@@ -1,24 +1,31 @@
-//! The order in which hooks run: rewriters one at a time, then all others on the final event.
+//! The order in which hooks run: rewriters one at a time, then all others on the final event, and
+//! an untrusted repository's last.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::future::{join, join_all};
 
-use super::Registry;
 use super::entry::{Answer, Entry};
+use super::{Registry, untrusted};
 use crate::aggregate::{Ballot, aggregate};
 use crate::{
-    Decision, Effect, Event, EventKind, Failure, Grant, Hook, Layer, Mode, Outcome, Report, Status, dialect,
+    Decision, Effect, Event, EventKind, Failure, Grant, Hook, Layer, Mode, OnFailure, Outcome, Report,
+    Status, dialect,
 };
 
 pub(super) async fn judge(registry: &Registry, mut event: Arc<Event>, deadline: Option<Instant>) -> Outcome {
     let power = if event.kind == EventKind::ToolAfter { Grant::Redact } else { Grant::Rewrite };
     let goes_first = |entry: &&Entry| entry.hook.mode == Mode::Enforce && entry.hook.has(&power);
-    let entries = || registry.entries.iter().map(Arc::as_ref);
+    let of = |layers: fn(Layer) -> bool| {
+        registry.entries.iter().map(Arc::as_ref).filter(move |entry| layers(entry.hook.layer))
+    };
     let mut tally = Tally::default();
 
-    for entry in entries().filter(goes_first) {
+    // The system's rewriters go last, so that no lower layer can undo their work.
+    let rewriters = of(|layer| !matches!(layer, Layer::System | Layer::Untrusted))
+        .chain(of(|layer| layer == Layer::System));
+    for entry in rewriters.filter(goes_first) {
         if !entry.hook.matchers.hold(&event) {
             continue;
         }
@@ -39,7 +46,8 @@ pub(super) async fn judge(registry: &Registry, mut event: Arc<Event>, deadline: 
 
     // A hook that may skip those after it has to answer before they start.
     tally.skipped.clear();
-    let others = entries().filter(|entry| !goes_first(entry) && entry.hook.matchers.hold(&event));
+    let others = of(|layer| layer != Layer::Untrusted)
+        .filter(|entry| !goes_first(entry) && entry.hook.matchers.hold(&event));
     let (shadows, guards): (Vec<_>, Vec<_>) = others.partition(|entry| entry.hook.mode == Mode::Shadow);
     let guarding = async {
         for wave in guards.split_inclusive(|entry| entry.hook.has(&Grant::Skip)) {
@@ -51,6 +59,9 @@ pub(super) async fn judge(registry: &Registry, mut event: Arc<Event>, deadline: 
     let ((), answers) =
         join(guarding, join_all(shadows.iter().map(|entry| entry.ask(&event, deadline)))).await;
     tally.record_all(&shadows, answers, &event);
+
+    let theirs = of(|layer| layer == Layer::Untrusted).filter(|entry| entry.hook.matchers.hold(&event));
+    tally.ballots.extend(untrusted::ask(theirs.collect(), &event, deadline).await);
 
     tally.ballots.sort_by_key(|(hook, _)| hook.order());
     aggregate(event, tally.ballots.into_iter().map(|(_, ballot)| ballot))
@@ -91,7 +102,17 @@ impl<'a> Tally<'a> {
         let allows = response.is_some_and(|response| response.decision == Decision::Allow);
         let allow_void =
             (allows && !hook.matchers.cover(event)).then_some("its matchers cover only part of the call");
-        self.ballots.push((hook, Ballot { report, on_failure: hook.on_failure, allow_void }));
+        // The deadline is a flag's to choose, and lower layers' to use up.
+        let cut_off = hook.layer <= Layer::System
+            && matches!(report.failure(), Some(Failure::TooLate | Failure::Compiling));
+        self.ballots.push((
+            hook,
+            Ballot {
+                report,
+                on_failure: if cut_off { OnFailure::Deny } else { hook.on_failure },
+                allow_void,
+            },
+        ));
     }
 
     fn record_all(&mut self, entries: &[&'a Entry], answers: Vec<Option<Answer>>, event: &Event) {

@@ -4,6 +4,7 @@ mod admission;
 mod entry;
 mod judge;
 mod readiness;
+mod untrusted;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -17,6 +18,7 @@ use tokio::sync::watch;
 use self::admission::Admissions;
 use self::entry::Entry;
 pub use self::readiness::Readiness;
+use crate::outcome::HOST;
 use crate::{Config, Event, Hook, Layer, Mode, Outcome, Report, Sandbox, Status};
 
 /// Past this many events whose background hooks have not finished, those of further events are
@@ -163,7 +165,12 @@ impl Hooks {
 
     /// Compiles and configures every plugin now, so that no event has to wait for that.
     pub async fn prepare(&self) -> Vec<Readiness> {
-        join_all(self.registry().entries.iter().map(|entry| Readiness::of(entry))).await
+        let registry = self.registry();
+        // The host's own hooks only stand in for what a config lacks, which its sources tell of.
+        join_all(
+            registry.entries.iter().filter(|entry| entry.hook.name != HOST).map(|entry| Readiness::of(entry)),
+        )
+        .await
     }
 
     fn scope(sandbox: Sandbox, parent: Option<(Self, Inherit)>, background: watch::Sender<()>) -> Self {

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use super::private::make_private;
+use crate::private::make_private;
 
 /// The name of an entry: a digest of all that its content depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,10 @@ impl Key {
             digest.update(part);
         }
         Self(format!("{}.{extension}", hex::encode(digest.finalize())))
+    }
+
+    pub fn with_extension(&self, extension: &str) -> Self {
+        Self(Path::new(&self.0).with_extension(extension).display().to_string())
     }
 }
 
@@ -85,7 +89,7 @@ impl Cache {
 
     /// Waits until no other process is making the entry. The lock ends with the file, or the process.
     pub fn lock(&self, key: &Key) -> Option<File> {
-        let file = File::create(self.folder().ok()?.join(&key.0).with_extension("lock")).ok()?;
+        let file = File::create(self.folder().ok()?.join(key.with_extension("lock").0)).ok()?;
         file.lock().ok().map(|()| file)
     }
 }

@@ -13,6 +13,7 @@ use super::Sandbox;
 use super::bindings::PluginPre;
 use super::cache::Key;
 use super::guest::Guest;
+use super::isolate::{Compiler, Refusal};
 use crate::Failure;
 
 /// A component that is ready to instantiate.
@@ -79,9 +80,28 @@ impl Sandbox {
         if let Some(component) = self.load(key) {
             return self.link(&component);
         }
-        let component = Component::new(&self.machine()?.engine, wasm).map_err(invalid)?;
-        self.shared.cache.write(key, &component.serialize().map_err(invalid)?);
-        self.link(&component)
+        let engine = &self.machine()?.engine;
+        let code = match &self.compiler {
+            Some(compiler) => self.compile_apart(compiler, key, wasm)?,
+            None => engine.precompile_component(wasm).map_err(invalid)?,
+        };
+        self.shared.cache.write(key, &code);
+        // SAFETY: our own compiler has just made this.
+        #[allow(unsafe_code)]
+        self.link(&unsafe { Component::deserialize(engine, code) }.map_err(invalid)?)
+    }
+
+    /// A component that passed the limits is remembered, or every event would pay for it again.
+    fn compile_apart(&self, compiler: &Compiler, key: &Key, wasm: &[u8]) -> Result<Vec<u8>, Failure> {
+        let (cache, marker) = (&self.shared.cache, key.with_extension("refused"));
+        match cache.read(&marker).map_or_else(|| compiler.compile(wasm), |_| Err(Refusal::OverLimits)) {
+            Ok(code) => Ok(code),
+            Err(Refusal::Other(failure)) => Err(failure),
+            Err(Refusal::OverLimits) => {
+                cache.write(&marker, b"over the compiler's limits");
+                Err(invalid("compiling it takes too much memory or time"))
+            }
+        }
     }
 
     #[allow(unsafe_code)]

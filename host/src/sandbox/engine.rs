@@ -31,17 +31,7 @@ pub(super) struct Machine {
 
 impl Machine {
     pub fn new(pooled: bool) -> Result<Self> {
-        let mut config = Config::new();
-        config
-            .consume_fuel(true)
-            .epoch_interruption(true)
-            .wasm_memory64(false)
-            // Nothing reads a guest's backtrace, and these tables would be loaded on every run.
-            .wasm_backtrace_max_frames(None)
-            .wasm_backtrace_details(WasmBacktraceDetails::Disable)
-            .generate_address_map(false)
-            .debug_symbols(false)
-            .native_unwind_info(cfg!(windows));
+        let config = settings();
         // Small machines and `ulimit -v` may not have the address space for a pool.
         let with_pool = || Engine::new(config.clone().allocation_strategy(pool())).ok();
         let engine = pooled.then(with_pool).flatten().map_or_else(|| Engine::new(&config), Ok)?;
@@ -68,6 +58,22 @@ impl Machine {
         };
         self.http_linker.get_or_init(with_http).instantiate_pre(component)
     }
+}
+
+/// All that compiled code depends on.
+pub(super) fn settings() -> Config {
+    let mut config = Config::new();
+    config
+        .consume_fuel(true)
+        .epoch_interruption(true)
+        .wasm_memory64(false)
+        // Nothing reads a guest's backtrace, and these tables would be loaded on every run.
+        .wasm_backtrace_max_frames(None)
+        .wasm_backtrace_details(WasmBacktraceDetails::Disable)
+        .generate_address_map(false)
+        .debug_symbols(false)
+        .native_unwind_info(cfg!(windows));
+    config
 }
 
 /// Every slot has room for the largest plugin, so that no plugin can use up another's share.

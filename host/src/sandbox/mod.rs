@@ -10,8 +10,8 @@ mod compile;
 mod engine;
 mod grants;
 mod guest;
+mod isolate;
 mod log;
-mod private;
 mod program;
 mod snapshot;
 
@@ -40,6 +40,7 @@ pub struct Sandbox {
     shared: Arc<Shared>,
     state_folder: Option<PathBuf>,
     dry_run: bool,
+    compiler: Option<isolate::Compiler>,
 }
 
 struct Shared {
@@ -75,7 +76,7 @@ impl Sandbox {
             slots: Semaphore::new(SLOTS as usize),
             observer_slots: Semaphore::new(SLOTS as usize / 4),
         });
-        Self { shared, state_folder: crate::state_folder(), dry_run: false }
+        Self { shared, state_folder: crate::state_folder(), dry_run: false, compiler: None }
     }
 
     /// Keeps hooks' state here instead of in the user's [`state_folder`](crate::state_folder).

@@ -81,6 +81,10 @@ impl Program {
         self.ready().await.map(drop)
     }
 
+    pub fn sha256(&self) -> Option<&str> {
+        Some(&self.plugin.binary().ok()?.sha256)
+    }
+
     pub fn is_prepared(&self) -> bool {
         self.ready.initialized()
     }

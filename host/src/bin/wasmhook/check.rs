@@ -1,10 +1,11 @@
 //! `wasmhook check`: validates the config, and compiles what it names.
 
+use std::fmt;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use wasmhook::{Hooks, Readiness};
+use wasmhook::{Hooks, Layer, Mode, Readiness, Source};
 
 use crate::{Policy, block_on, sandbox, terminal};
 
@@ -14,56 +15,102 @@ pub struct Check {
     policy: Policy,
 }
 
-impl Check {
-    pub fn print(self) -> Result<ExitCode> {
-        let sandbox = sandbox();
-        let all = block_on(Hooks::new(sandbox.clone(), self.policy.load()?).prepare())?;
+/// One line of a report.
+#[derive(Clone)]
+pub enum Finding {
+    Ok(String),
+    Warning(String),
+    /// Valid, but it leaves some policy off.
+    Mistake(String),
+    Error(String),
+}
 
-        let mut lines = vec![match (&self.policy.config, wasmhook::user_config_file()) {
-            (Some(file), _) => format!("Config: {}", file.display()),
-            (None, Some(file)) if file.exists() => format!("Config: {}", file.display()),
-            (None, Some(file)) => {
-                format!("Config: none at {}, so only the standard policy applies", file.display())
-            }
-            (None, None) => "Config: none, so only the standard policy applies".to_owned(),
-        }];
-        lines.extend(all.iter().flat_map(describe));
-        if all.is_empty() {
-            lines.push("warning: there are no hooks, so everything passes".to_owned());
-        }
-        if self.policy.config.is_none() && self.stray_config() {
-            lines.push(
-                "warning: ./wasmhook.toml is not in force; name it with `--config`, here and in the hook"
-                    .to_owned(),
-            );
-        }
-        lines.extend(
-            sandbox.cache_problem().map(|why| format!("warning: every run will compile again: {why}")),
-        );
-        terminal::print(&lines);
-
-        let failed = all.iter().filter(|hook| hook.failure.is_some()).count();
-        anyhow::ensure!(failed == 0, "{failed} of {} hooks cannot run", all.len());
-        Ok(ExitCode::SUCCESS)
-    }
-
-    fn stray_config(&self) -> bool {
-        let user = wasmhook::user_config_file().and_then(|file| file.canonicalize().ok());
-        std::fs::canonicalize("wasmhook.toml").is_ok_and(|here| Some(here) != user)
+impl Finding {
+    pub fn is_fault(&self) -> bool {
+        matches!(self, Self::Mistake(_) | Self::Error(_))
     }
 }
 
-fn describe(hook: &Readiness) -> Vec<String> {
-    let (name, plugin) = (&hook.hook, hook.plugin.as_deref().unwrap_or_default());
-    let version = hook.manifest.as_ref().map_or("", |manifest| &manifest.version);
-    let status = match &hook.failure {
-        Some(failure) => format!("error: {name}: {failure}"),
-        None => {
-            format!("ok: {name} ({plugin} {version}{})", if hook.snapshot { ", from a snapshot" } else { "" })
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ok(text) => write!(f, "ok: {text}"),
+            Self::Warning(text) | Self::Mistake(text) => write!(f, "warning: {text}"),
+            Self::Error(text) => write!(f, "error: {text}"),
         }
+    }
+}
+
+impl Check {
+    pub fn print(self) -> Result<ExitCode> {
+        let (findings, _) = survey(&self.policy)?;
+        terminal::print(&Vec::from_iter(findings.iter().map(Finding::to_string)));
+        let errors = findings.iter().filter(|finding| matches!(finding, Finding::Error(_))).count();
+        ensure!(errors == 0, "the policy has {errors} error(s)");
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Looks over the layers and hooks that are in force in the current folder.
+pub fn survey(policy: &Policy) -> Result<(Vec<Finding>, Vec<Readiness>)> {
+    let (config, sandbox) = (policy.here().load(), sandbox());
+    let mut findings: Vec<_> = config.sources().iter().flat_map(describe_source).collect();
+    findings.extend(
+        findings
+            .is_empty()
+            .then(|| Finding::Ok("there is no config file, so only the standard policy applies".to_owned())),
+    );
+
+    let hooks = block_on(Hooks::new(sandbox.clone(), config).prepare())?;
+    findings.extend(hooks.iter().flat_map(describe_hook));
+    findings.extend(
+        hooks.is_empty().then(|| Finding::Mistake("there are no hooks, so everything passes".to_owned())),
+    );
+    findings.extend(
+        sandbox.cache_problem().map(|why| Finding::Warning(format!("every run will compile again: {why}"))),
+    );
+    Ok((findings, hooks))
+}
+
+pub fn layer_name(layer: Layer) -> &'static str {
+    match layer {
+        Layer::Standard => "standard",
+        Layer::System => "system",
+        Layer::User => "user",
+        Layer::Project => "trusted project",
+        _ => "untrusted project",
+    }
+}
+
+fn describe_source(source: &Source) -> Vec<Finding> {
+    let (path, layer) = (source.path.display(), layer_name(source.layer));
+    let status = source.error.as_ref().map_or(Finding::Ok(format!("{path} is the {layer} layer")), |error| {
+        Finding::Error(error.to_string())
+    });
+    let note = if source.layer == Layer::Untrusted { Finding::Mistake } else { Finding::Warning };
+    [status].into_iter().chain(source.notes.iter().map(|text| note(format!("{path}: {text}")))).collect()
+}
+
+pub fn describe_hook(hook: &Readiness) -> Vec<Finding> {
+    let name = &hook.hook;
+    let facts = [
+        Some(layer_name(hook.layer).to_owned()),
+        hook.plugin
+            .as_ref()
+            .zip(hook.manifest.as_ref())
+            .map(|(plugin, manifest)| format!("{plugin} {}", manifest.version)),
+        hook.sha256.as_ref().map(|digest| format!("sha256 {digest}")),
+        (hook.mode != Mode::Enforce).then(|| format!("{:?}", hook.mode).to_lowercase()),
+        hook.snapshot.then(|| "from a snapshot".to_owned()),
+    ];
+    let status = match &hook.failure {
+        Some(failure) => Finding::Error(format!("{name}: {failure}")),
+        None => Finding::Ok(format!("{name} ({})", Vec::from_iter(facts.into_iter().flatten()).join(", "))),
     };
+    let mistakes = hook.mistakes.iter().map(|text| Finding::Mistake(format!("{name}: {text}")));
     [status]
         .into_iter()
-        .chain(hook.warnings.iter().map(|warning| format!("warning: {name}: {warning}")))
+        .chain(mistakes)
+        .chain(hook.warnings.iter().map(|text| Finding::Warning(format!("{name}: {text}"))))
         .collect()
 }

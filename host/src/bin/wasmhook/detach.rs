@@ -67,7 +67,7 @@ impl Finish {
         let mut environment = Environment::of_process(self.runtime);
         environment.hook_event = Some(self.hook_event);
         let event = self.runtime.decode(&read_event(io::stdin().lock())?, &environment)?;
-        let hooks = self.policy.hooks(sandbox());
+        let hooks = self.policy.hooks(sandbox(), &event);
         block_on(async {
             hooks.run_background(event, &self.hooks).await;
             if self.compile {

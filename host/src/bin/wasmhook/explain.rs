@@ -7,7 +7,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use serde_json::json;
 use wasmhook::{Action, Decision, Environment, Mode, Outcome, Report, Runtime, Status};
 
 use crate::run::read_event;
@@ -21,7 +20,7 @@ pub struct Explain {
     /// A file that holds an event as the runtime sends it, or - for stdin
     #[arg(long, value_name = "FILE")]
     event: Option<PathBuf>,
-    /// The agent runtime: claude or a3s
+    /// The agent runtime whose event it is
     #[arg(long, value_name = "NAME", default_value_t)]
     runtime: Runtime,
     #[command(flatten)]
@@ -40,14 +39,9 @@ impl Explain {
             Some(file) => File::open(file)
                 .and_then(read_event)
                 .with_context(|| format!("cannot read {}", file.display()))?,
-            None => serde_json::to_vec(&match (self.runtime, json!({"command": self.command})) {
-                (Runtime::A3s, args) => {
-                    json!({"event_type": "pre_tool_use", "payload": {"tool": "bash", "args": args}})
-                }
-                (_, input) => {
-                    json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input})
-                }
-            })?,
+            None => {
+                self.runtime.shell_call(self.command.as_deref().unwrap_or_default()).to_string().into_bytes()
+            }
         };
         let event = self.runtime.decode(&input, &Environment::of_process(self.runtime));
         let event = event
@@ -57,7 +51,7 @@ impl Explain {
         let mut lines = vec![field("Event", heading.trim_end())];
         lines.extend(event.actions.iter().map(|action| field("Action", &describe_action(action))));
 
-        let mut outcome = block_on(self.policy.hooks(sandbox().dry_run()).judge(event, None))?;
+        let mut outcome = block_on(self.policy.hooks(sandbox().dry_run(), &event).judge(event, None))?;
         let reply = outcome.reply();
         lines.push(String::new());
         lines.extend(describe_hooks(&outcome.reports));

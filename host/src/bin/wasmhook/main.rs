@@ -4,7 +4,9 @@ mod check;
 mod detach;
 mod explain;
 mod run;
+mod setup;
 mod terminal;
+mod trust;
 
 use std::env;
 use std::io::{self, IsTerminal};
@@ -12,7 +14,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser};
-use wasmhook::{Config, ConfigError, Hooks, Sandbox};
+use wasmhook::{Environment, Event, Folders, Hooks, Layers, Runtime, Sandbox};
 
 /// Runs an AI coding agent's hooks as sandboxed WebAssembly components.
 #[derive(Parser)]
@@ -24,6 +26,17 @@ enum Command {
     Explain(explain::Explain),
     /// Validate the config, and compile the plugins that it names
     Check(check::Check),
+    /// Have an agent runtime call wasmhook
+    Install(setup::install::Install),
+    /// Take wasmhook out of a runtime's settings
+    Uninstall(setup::install::Uninstall),
+    /// Prove that policy is on, or say what keeps it off
+    Doctor(setup::doctor::Doctor),
+    /// Let this project's wasmhook.toml have its grants
+    Trust(trust::Trust),
+    /// Compile the component on stdin, within limits
+    #[command(hide = true)]
+    Compile,
     /// Do what `run` must not keep the agent waiting for
     #[command(hide = true)]
     Finish(detach::Finish),
@@ -32,24 +45,29 @@ enum Command {
 /// Where the hooks come from.
 #[derive(Args, Clone, Default)]
 struct Policy {
-    /// Use this file instead of the user's wasmhook.toml
+    /// Use this file instead of the user's and the project's wasmhook.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
 impl Policy {
-    fn load(&self) -> Result<Config, ConfigError> {
-        self.config.as_ref().map_or_else(Config::user, Config::load)
+    fn layers(&self, folders: &Folders) -> Layers {
+        self.config.as_ref().map_or_else(|| Layers::for_project(folders), Layers::with_config)
     }
 
-    /// The hooks that are in force, which they are even if the config is broken.
-    fn hooks(&self, sandbox: Sandbox) -> Hooks {
-        Hooks::new(sandbox, self.load().unwrap_or_else(|error| Config::broken(error.into())))
+    /// The layers for an agent that is started in the current folder.
+    fn here(&self) -> Layers {
+        self.layers(&Environment::of_process(Runtime::Claude).folders())
+    }
+
+    fn hooks(&self, sandbox: Sandbox, event: &Event) -> Hooks {
+        Hooks::new(sandbox, self.layers(&event.folders).load())
     }
 }
 
 fn sandbox() -> Sandbox {
     Sandbox::one_shot(wasmhook::cache_folder())
+        .with_compiler(env::current_exe().unwrap_or_default(), &["compile"])
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
@@ -61,6 +79,11 @@ fn main() -> ExitCode {
         Ok(Command::Run(run)) => return run.answer(None),
         Ok(Command::Explain(explain)) => explain.print(),
         Ok(Command::Check(check)) => check.print(),
+        Ok(Command::Install(install)) => install.work(),
+        Ok(Command::Uninstall(uninstall)) => uninstall.work(),
+        Ok(Command::Doctor(doctor)) => doctor.work(),
+        Ok(Command::Trust(trust)) => trust.work(),
+        Ok(Command::Compile) => Sandbox::be_compiler().map_err(Into::into),
         Ok(Command::Finish(finish)) => finish.work(),
         Err(usage) if usage.use_stderr() && is_hook_call() => return run::Run::salvage(&usage),
         Err(usage) => usage.exit(),

@@ -8,15 +8,21 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use clap::{Args, value_parser};
-use wasmhook::{Config, Environment, Event, Failure, Hooks, MAX_EVENT_BYTES, Outcome, Runtime};
+use wasmhook::{
+    Environment, Event, Failure, Hook, Hooks, Layers, MAX_EVENT_BYTES, Outcome, Response, Runtime,
+};
 
 use crate::{Policy, block_on, detach, sandbox, terminal};
+
+/// A tool that is always denied, and has no side effects, so that `doctor` can test any policy.
+pub const CANARY: &str = "wasmhook-canary";
+pub const CANARY_ANSWER: &str = "The canary has reached wasmhook.";
 
 const DEFAULT_DEADLINE_MS: u64 = 25_000;
 
 #[derive(Args, Clone)]
 pub struct Run {
-    /// The agent runtime that is calling: claude or a3s
+    /// The agent runtime that is calling: claude, codex, gemini, copilot, cursor, opencode or a3s
     #[arg(long, value_name = "NAME", default_value_t)]
     pub runtime: Runtime,
     #[command(flatten)]
@@ -95,10 +101,15 @@ impl Call {
                 None => error.into_outcome(),
             }),
         };
-        let hooks = misuse.map_or_else(
-            || self.run.policy.hooks(sandbox()),
-            |misuse| Hooks::new(sandbox(), Config::broken(misuse)),
-        );
+        let is_canary = event.tool.as_ref().is_some_and(|tool| tool.native_name == CANARY);
+        let hooks = match misuse {
+            Some(misuse) => Hooks::new(sandbox(), Layers::system().load().failing(misuse)),
+            None if is_canary => self.run.policy.hooks(sandbox().dry_run(), &event),
+            None => self.run.policy.hooks(sandbox(), &event),
+        };
+        if is_canary {
+            hooks.register(Hook::from_async(CANARY, async |_| Ok(Response::deny(CANARY_ANSWER))));
+        }
         block_on(async { self.finish(hooks.judge(event, Some(deadline)).await) })
     }
 
@@ -121,7 +132,9 @@ impl Call {
         if !reply.stderr.is_empty() {
             let _ = writeln!(io::stderr(), "{}", terminal::plain(&reply.stderr));
         }
-        if let Err(error) = detach::leftovers(&self.run, &outcome) {
+        if outcome.reports.iter().all(|report| report.hook != CANARY)
+            && let Err(error) = detach::leftovers(&self.run, &outcome)
+        {
             let _ = writeln!(io::stderr(), "wasmhook: the background hooks could not be started: {error}");
         }
         process::exit(if printed.is_err() && outcome.event.gate { 2 } else { reply.exit_code.into() })

@@ -19,3 +19,20 @@ pub fn print(lines: &[String]) {
     use std::io::Write;
     let _ = writeln!(std::io::stdout(), "{}", plain(&lines.join("\n")));
 }
+
+/// Fails unless the user agrees, or has done so with a flag.
+pub fn confirm(question: &str, yes: bool) -> anyhow::Result<()> {
+    let mut answer = String::new();
+    if !yes {
+        eprint!("{question} [y/N] ");
+        anyhow::ensure!(
+            std::io::stdin().read_line(&mut answer)? > 0,
+            "there is nobody to ask; pass `--yes` to agree"
+        );
+    }
+    anyhow::ensure!(
+        yes || matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+        "nothing was changed"
+    );
+    Ok(())
+}

@@ -8,9 +8,9 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 use sha2::{Digest, Sha256};
 use wasmtime::Result;
 
+use crate::private::make_private;
 use crate::sandbox::bindings::wasmhook::plugin::state::{self, Scope};
 use crate::sandbox::guest::Guest;
-use crate::sandbox::private::make_private;
 use crate::{Failure, Grant, Hook};
 
 /// The file's `user_version`.

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 #[cfg(unix)]
-pub(super) fn make_private(folder: &Path) -> io::Result<()> {
+pub(crate) fn make_private(folder: &Path) -> io::Result<()> {
     use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 
     let metadata = folder.metadata().or_else(|_| {
@@ -20,6 +20,6 @@ pub(super) fn make_private(folder: &Path) -> io::Result<()> {
 
 /// A folder under the user's profile inherits its access list.
 #[cfg(not(unix))]
-pub(super) fn make_private(folder: &Path) -> io::Result<()> {
+pub(crate) fn make_private(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).create(folder)
 }

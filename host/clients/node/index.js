@@ -1,0 +1,5 @@
+/** @typedef {import("./client.js").Options} Options */
+
+export { registerA3s } from "./a3s.js";
+export { claudeHooks } from "./claude.js";
+export { opencodePlugin } from "./opencode.js";

@@ -1,0 +1,123 @@
+//! A repository's policy before anyone has trusted it. It is safe to run unread, because it can only
+//! make the agent more careful. `dispatch::untrusted` confines its answers.
+
+use std::path::Path;
+
+use super::file::{self, Parsed};
+use super::layers::Stack;
+use super::trust::Records;
+use super::{ConfigError, Source};
+use crate::hook::Handler;
+use crate::plugin::read_bounded;
+use crate::{Grant, Hook, Layer, Limits, Mode, Response};
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_HOOKS: usize = 100;
+const MAX_PLUGIN_BYTES: u64 = 32 << 20;
+
+const LEFT_OUT: &str = "wasmhook: this repository's policy has hooks that want grants. They are off until you run `wasmhook trust`.";
+const CHANGED: &str = "This repository's policy has changed since it was trusted, and a hook that guarded this is off. Run `wasmhook trust`.";
+
+/// An error quotes a file, so the file must be the repository's own.
+pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
+    if !stays_in(path, path.parent().unwrap_or(path)) {
+        return Err(ConfigError::in_file(path, "it is a link that leads out of the project, or to nothing"));
+    }
+    file::decode(read_bounded(path, MAX_FILE_BYTES), path)
+}
+
+fn stays_in(path: &Path, folder: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder)))
+}
+
+/// Whether a hook does more than an untrusted one may.
+pub(super) fn needs_trust(hook: &Hook) -> bool {
+    let comes_with_it = |grant: &Grant| match &hook.handler {
+        Handler::Wasm(plugin) if plugin.builtin_name().is_some() => {
+            *grant == Grant::Workspace || *grant == Grant::Redact && hook.layer == Layer::Standard
+        }
+        _ => false,
+    };
+    !hook.grants.iter().all(comes_with_it) || hook.mode == Mode::Background
+}
+
+/// `text` is `None` if there is no file, which matters if there once was a trusted one.
+pub(super) fn add(
+    stack: &mut Stack,
+    path: &Path,
+    text: Option<Result<String, ConfigError>>,
+    records: &Records,
+) {
+    let mut source =
+        Source { path: path.to_owned(), layer: Layer::Untrusted, error: None, notes: Vec::new() };
+    let mut hooks = Vec::new();
+    for former in records.former_guards(stack) {
+        source.notes.push(format!(
+            "it has changed since it was trusted, so what `{}` guarded is asked about",
+            former.name
+        ));
+        hooks.push(stand_in(&former, Response::ask(CHANGED)).events(["tool.before"]).expect("a valid event"));
+    }
+
+    match text.map(|text| parse(stack, &text?, path)) {
+        None if hooks.is_empty() => return,
+        None => {}
+        Some(Ok(parsed)) => {
+            let (left_out, kept): (Vec<_>, Vec<_>) = parsed.hooks.into_iter().partition(needs_trust);
+            source
+                .notes
+                .extend(parsed.defaults.filter(|on| !on).map(|_| "`defaults = false` is ignored".to_owned()));
+            source.notes.extend(
+                left_out.iter().map(|hook| format!("`{}` is left out until `wasmhook trust`", hook.name)),
+            );
+
+            let notice = || Response::pass().message(LEFT_OUT);
+            hooks.extend(left_out.iter().map(|hook| stand_in(hook, notice())));
+            hooks.extend(
+                left_out
+                    .first()
+                    .map(|_| Hook::answering(notice()).events(["session.start"]).expect("a valid event")),
+            );
+            hooks.extend(
+                kept.into_iter().filter(|hook| hook.mode == Mode::Enforce).map(|hook| confine(hook, path)),
+            );
+        }
+        Some(Err(error)) => {
+            hooks.push(Hook::failing(error.clone().into()).layer(Layer::Untrusted));
+            source.error = Some(error);
+        }
+    }
+    stack.config.hooks.append(&mut hooks);
+    stack.config.sources.push(source);
+}
+
+/// The hooks are counted first, since even checking their patterns takes time.
+fn parse(stack: &Stack, text: &str, path: &Path) -> Result<Parsed, ConfigError> {
+    match file::count_hooks(text) {
+        ..=MAX_HOOKS => stack.parse(text, path),
+        count => Err(ConfigError::in_file(
+            path,
+            format!("it has {count} hooks, and more than {MAX_HOOKS} need `wasmhook trust`"),
+        )),
+    }
+}
+
+/// Gives a fixed answer to the events that a hook would have seen.
+fn stand_in(hook: &Hook, response: Response) -> Hook {
+    Hook { matchers: hook.matchers.clone(), ..Hook::answering(response) }
+}
+
+fn confine(mut hook: Hook, config: &Path) -> Hook {
+    hook.grants.retain(|grant| *grant == Grant::Workspace);
+    if let Handler::Wasm(plugin) = &hook.handler
+        && plugin.builtin_name().is_none()
+        && !(stays_in(plugin.path(), config.parent().unwrap_or(config))
+            && plugin.path().metadata().is_ok_and(|file| file.len() <= MAX_PLUGIN_BYTES))
+    {
+        hook.handler = Handler::Wasm(
+            plugin
+                .refused(format!("it is missing, outside the project or over {} MB", MAX_PLUGIN_BYTES >> 20)),
+        );
+    }
+    Hook { layer: Layer::Untrusted, limits: Limits::default(), ..hook }
+}
