@@ -3,7 +3,7 @@
 use serde_json::json;
 use wasmhook_tests::{Project, hook};
 
-use crate::drivers::Client;
+use crate::drivers::{Client, Conversation};
 use crate::project;
 
 fn policy() -> String {
@@ -74,7 +74,8 @@ fn obeys_each_decision(client: Client) {
 
 fn does_nothing_under_a_broken_config(client: Client) {
     let done = client.converse(installed(client).config("[[hook]"), "go", vec![client.shell("touch ran")]);
-    assert!(!done.has("ran") && (done.shown + &done.told).contains("wasmhook.toml:1"), "{client:?}");
+    assert!(!done.has("ran"), "{}", done.shown);
+    assert_refused_prompt(client, &done, "wasmhook.toml:1");
 }
 
 fn does_nothing_without_the_binary(client: Client) {
@@ -94,11 +95,14 @@ fn does_nothing_without_the_binary(client: Client) {
 fn never_sends_a_secret_prompt(client: Client) {
     let token = format!("ghp_{}", "q7Rk2Lm9Zp4T".repeat(3));
     let done = client.converse(installed(client), &format!("Use {token}"), Vec::new());
-    assert!(
-        !done.told.contains(&token) && (done.shown.clone() + &done.told).contains("github-token"),
-        "{}",
-        done.shown
-    );
+    assert!(!done.told.contains(&token), "{}", done.shown);
+    assert_refused_prompt(client, &done, "github-token");
+}
+
+/// `codex exec` prints no hook's reason.
+fn assert_refused_prompt(client: Client, done: &Conversation, reason: &str) {
+    let sign = if client == Client::Codex { "UserPromptSubmit Blocked" } else { reason };
+    assert!(done.shown.contains(sign) || done.told.contains(sign), "{}", done.shown);
 }
 
 macro_rules! clients {

@@ -181,7 +181,7 @@ impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
-            code: output.status.code().expect("it was killed"),
+            code: output.status.code().unwrap_or_else(|| panic!("it was killed: {output:?}")),
             stdout: text(output.stdout),
             stderr: text(output.stderr),
         }

@@ -3,7 +3,7 @@
 import { TIMEOUT_SECONDS, askSync, explain } from "./client.js";
 
 /** @typedef {import("./client.js").Json} Json */
-/** @typedef {{registerHook(id: string, event: string, matcher: any, config: any, handler: (event: any) => any): unknown, workspace?: string}} Session */
+/** @typedef {{registerHook(id: string, event: string, matcher: any, config: any, handler: (event: any) => any): unknown, cancel(): unknown, workspace?: string}} Session */
 
 const GATES = ["pre_tool_use", "pre_prompt", "pre_planning", "pre_run_control"];
 const OTHERS = ["post_tool_use", "post_response", "session_end", "on_error"];
@@ -15,7 +15,8 @@ const OBEDIENT = 9;
  * Registers wasmhook on a session.
  * @param {Session} session
  * @param {import("./client.js").Options & {events?: string[], version?: string}} [options] `events` are registered besides
- *   the usual ones. `version` is A3S's: unless it is 9 or later, a retry or a rewrite blocks the call.
+ *   the usual ones. `version` is A3S's: unless it is 9 or later, a retry or a rewrite blocks the call,
+ *   and a refused prompt cancels the run.
  */
 export function registerA3s(session, options = {}) {
   const obedient = parseInt(options.version ?? "0") >= OBEDIENT;
@@ -23,7 +24,7 @@ export function registerA3s(session, options = {}) {
 
   for (const event of new Set([...GATES, ...OTHERS, ...(options.events ?? [])])) {
     /** @param {Json} payload */
-    const handler = (payload) => {
+    const judge = (payload) => {
       try {
         const answer = askSync(options, { runtime: "a3s", event, payload, project });
         return obedient ? answer : forOldVersions(answer);
@@ -32,6 +33,15 @@ export function registerA3s(session, options = {}) {
         console.error(explain(options, error));
         return { action: "continue" };
       }
+    };
+    /** @param {Json} payload */
+    const handler = (payload) => {
+      const answer = judge(payload);
+      if (!obedient && event !== "pre_tool_use" && answer.action === "block") {
+        console.error(answer.reason);
+        session.cancel();
+      }
+      return answer;
     };
     try {
       session.registerHook(`wasmhook-${event}`, event, {}, { timeoutMs: (TIMEOUT_SECONDS + 5) * 1000 }, handler);

@@ -43,7 +43,11 @@ export function opencodePlugin(options = {}) {
       "chat.message": async (input, output) => {
         const parts = output.parts.filter((/** @type {any} */ part) => part.type === "text");
         const prompt = parts.map((/** @type {any} */ part) => part.text).join("\n");
-        const { context } = await judge("chat.message", { input, prompt }, true);
+        const { context } = await judge("chat.message", { input, prompt }, true).catch((error) => {
+          // OpenCode itself shows only "Unexpected server error".
+          console.error(error.message);
+          throw error;
+        });
         if (context && parts.length > 0) parts[0].text += `\n\n${context}`;
       },
       "chat.params": async (input) => void (await judge("chat.params", { input: { sessionID: input.sessionID } })),

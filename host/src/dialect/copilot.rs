@@ -20,7 +20,7 @@ pub(super) static DIALECT: Dialect = Dialect {
         output: "toolResult/textResultForLlm|tool_result/text_result_for_llm|error",
         ..KEYS
     },
-    project_variable: Some("COPILOT_PROJECT_DIR"),
+    project_variable: None,
     workspace: |_| None,
     mcp: claude_mcp,
     events: EVENTS,
@@ -115,5 +115,6 @@ fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
         ]),
     };
     json.extend(fields([("additionalContext", outcome.joined_context())]));
-    outcome.reply_aside(json, row.has_tool)
+    // For a hook from Claude's settings, exit code 2 would take the place of the reason.
+    outcome.reply_aside(json, row.has_tool && !outcome.event.via_claude)
 }
