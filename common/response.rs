@@ -27,18 +27,23 @@ impl Decision {
     pub fn denies(self) -> bool {
         self > Self::Defer
     }
-}
 
-impl fmt::Display for Decision {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+    /// Its word in configs and logs, such as `deny`.
+    pub fn name(self) -> &'static str {
+        match self {
             Self::Pass => "pass",
             Self::Allow => "allow",
             Self::Ask => "ask",
             Self::Defer => "defer",
             Self::Retry(_) => "retry",
             Self::Deny => "deny",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

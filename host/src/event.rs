@@ -159,11 +159,12 @@ impl Event {
         let Place { pointer, part } = place.content.as_ref()?;
         let text = self.payload.pointer(pointer)?.as_str()?;
         let text = part.clone().map_or(Some(text), |part| text.get(part))?;
-        let added = || {
-            text.split_inclusive('\n')
-                .filter(|line| !line.starts_with("+++ "))
-                .filter_map(|line| line.strip_prefix('+'))
-        };
+        // Only a unified diff has a header, and only before its first hunk.
+        let hunks = text
+            .find("\n@@")
+            .filter(|_| part.is_none() && !text.starts_with("@@"))
+            .map_or(text, |start| &text[start..]);
+        let added = || hunks.split_inclusive('\n').filter_map(|line| line.strip_prefix('+'));
         Some(if place.is_diff { added().collect() } else { text.into() })
     }
 

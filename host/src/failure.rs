@@ -2,8 +2,10 @@
 
 use crate::Grant;
 
-/// Why there is no answer. Its text names the cause and the fix.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// Why there is no answer. Its text names the cause and the fix. As a `&str` it is its kind, such
+/// as `out-of-fuel`, which the audit log stores.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Failure {
     /// The plugin used all of this much fuel.
@@ -65,8 +67,11 @@ pub enum Failure {
         /// The digest of the file.
         actual: String,
     },
+    /// The plugin lacks a valid signature by one of its layer's signers.
+    #[error("its plugin has no valid signature: {0}. Restore the files, or have it signed.")]
+    Unsigned(String),
     /// The file is not a plugin that this host can run.
-    #[error("its plugin cannot be loaded: {0}. Build it with wasmhook-sdk for wasm32-wasip2.")]
+    #[error("its plugin cannot be loaded: {0}. A plugin is made by `wasmhook build`, or for wasm32-wasip2.")]
     InvalidPlugin(String),
     /// The plugin refused the hook's settings, with this message.
     #[error("its plugin refused the settings: {0}. Correct the hook's `settings`.")]

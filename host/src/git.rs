@@ -10,23 +10,29 @@ pub(crate) fn root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())
 }
 
-/// The main worktree, if `root` is a linked one. The repository must name `root` too, since any
-/// folder could claim to belong to it.
+/// The main worktree, if `root` is a linked one.
 pub(crate) fn main_worktree(root: &Path) -> Option<PathBuf> {
-    let own = git_folder(root)?;
-    let named = own.join(first_line(&own.join("gitdir"))?).canonicalize().ok()?;
-    let common = own.join(first_line(&own.join("commondir"))?).canonicalize().ok()?;
-    (named == root.join(".git").canonicalize().ok()? && common.ends_with(".git"))
-        .then(|| common.parent().map(Path::to_owned))?
+    repository(root)
+        .filter(|common| common.ends_with(".git") && !root.join(".git").is_dir())?
+        .parent()
+        .map(Path::to_owned)
 }
 
 /// Whether both folders are the roots of worktrees of one repository.
 pub(crate) fn same_repository(a: &Path, b: &Path) -> bool {
-    let common = |root: &Path| {
-        let own = git_folder(root)?;
-        own.join(first_line(&own.join("commondir")).unwrap_or_default()).canonicalize().ok()
+    repository(a).is_some_and(|a| Some(a) == repository(b))
+}
+
+/// The git folder that a root shares with its repository's other worktrees. Any folder could claim to
+/// be a linked one, so the repository's own entry for it must name it too.
+fn repository(root: &Path) -> Option<PathBuf> {
+    let own = git_folder(root)?.canonicalize().ok()?;
+    let Some(named) = first_line(&own.join("gitdir")) else {
+        return root.join(".git").is_dir().then_some(own);
     };
-    common(a).is_some_and(|a| Some(a) == common(b))
+    let entries = own.parent().filter(|entries| entries.ends_with("worktrees"))?;
+    (own.join(named).canonicalize().ok()? == root.canonicalize().ok()?.join(".git"))
+        .then(|| entries.parent().map(Path::to_owned))?
 }
 
 /// The branch that is checked out in or above the folder, unless HEAD is detached.

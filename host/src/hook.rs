@@ -12,7 +12,9 @@ use serde_json::{Value, json};
 use crate::common::pattern::PatternError;
 use crate::matcher::Matchers;
 use crate::outcome::HOST;
-use crate::{Event, Failure, Grant, InvalidPattern, Layer, Mode, OnFailure, Plugin, Response, dialect};
+use crate::{
+    Event, Failure, Grant, InvalidPattern, Layer, Mode, OnFailure, Plugin, Response, Signer, dialect,
+};
 
 /// Any error. From a closure, it is a failure of the hook.
 pub type HookError = Box<dyn std::error::Error + Send + Sync>;
@@ -55,6 +57,7 @@ pub struct Hook {
     pub(crate) handler: Handler,
     pub(crate) settings: Value,
     pub(crate) sha256: Option<String>,
+    pub(crate) signers: Option<Arc<[Signer]>>,
     pub(crate) matchers: Matchers,
     pub(crate) priority: i32,
     pub(crate) layer: Layer,
@@ -124,6 +127,7 @@ impl Hook {
             handler,
             settings: json!({}),
             sha256: None,
+            signers: None,
             matchers: Matchers::default(),
             priority: 100,
             layer: Layer::default(),
@@ -142,6 +146,11 @@ impl Hook {
     /// Refuses a plugin whose SHA-256, in hex, is any other.
     pub fn sha256(self, digest: &str) -> Self {
         Self { sha256: Some(digest.to_ascii_lowercase()), ..self }
+    }
+
+    /// Refuses a plugin that none of these keys has signed. A built-in one needs no signature.
+    pub fn signers(self, signers: impl Into<Arc<[Signer]>>) -> Self {
+        Self { signers: Some(signers.into()), ..self }
     }
 
     /// The events to see, in any runtime's spelling or ours.

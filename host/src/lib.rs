@@ -35,13 +35,15 @@ mod event;
 mod failure;
 mod outcome;
 mod plugin;
+mod signature;
 
 // Pure rules.
 mod aggregate;
 mod grant;
 mod matcher;
 
-// What runtimes and users write.
+// What runtimes and users write, and what is written for them.
+mod audit;
 mod config;
 mod dialect;
 mod git;
@@ -54,11 +56,12 @@ mod sandbox;
 
 mod dispatch;
 
+pub use audit::{Audit, Capture, HookRecord, Record};
 pub use common::facts::{Action, Agent, Command, EventKind, Folders, McpCall, OtherAction, Search, Tool};
 pub use common::grant::Grant;
 pub use common::response::{Decision, Edit, Effect, Extension, Response};
 pub use config::{
-    Config, ConfigError, Layers, Review, Source, cache_folder, state_folder, system_config_file,
+    Config, ConfigError, LastGood, Layers, Review, Source, cache_folder, state_folder, system_config_file,
     user_config_file,
 };
 pub use dialect::{DecodeError, Environment, MAX_EVENT_BYTES, Registration, Reply, Session};
@@ -68,8 +71,9 @@ pub use failure::Failure;
 pub use hook::{Hook, HookError, Limits};
 pub use matcher::InvalidPattern;
 pub use outcome::{HookDenied, Layer, Mode, OnFailure, Outcome, Report, Status};
-pub use plugin::{Manifest, Plugin};
-pub use sandbox::Sandbox;
+pub use plugin::{MAX_PLUGIN_BYTES, Manifest, Plugin};
+pub use sandbox::{Inspection, Sandbox};
+pub use signature::Signer;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 use crate::{Decision, Event, Failure, Response};
 
 /// Who a hook comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Layer {
     /// The standard policy. No hook can skip it, and child scopes always keep it.
@@ -26,7 +27,8 @@ pub enum Layer {
 }
 
 /// Whether a hook's answer counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
@@ -42,6 +44,7 @@ pub enum Mode {
 /// What a hook's failure means at a gate. Whichever it is, the failure is reported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum OnFailure {
     /// Deny the action.
@@ -77,6 +80,8 @@ pub struct Report {
     pub layer: Layer,
     /// Whether its answer counts.
     pub mode: Mode,
+    /// Its plugin's digest, if it ran.
+    pub sha256: Option<String>,
     /// What became of it.
     pub status: Status,
     /// The decision that was counted for it, after the rules on failures, halts and allows.
@@ -92,7 +97,17 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(hook: &str, layer: Layer, mode: Mode, status: Status) -> Self {
         let (time, log) = (Duration::ZERO, String::new());
-        Self { hook: hook.to_owned(), layer, mode, status, counted: Decision::Pass, time, fuel: 0, log }
+        Self {
+            hook: hook.to_owned(),
+            layer,
+            mode,
+            sha256: None,
+            status,
+            counted: Decision::Pass,
+            time,
+            fuel: 0,
+            log,
+        }
     }
 
     /// The hook's answer, if it gave one.

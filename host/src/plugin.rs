@@ -13,8 +13,8 @@ use crate::Failure;
 /// Name, SHA-256 and bytes of each file in `builtin/`.
 static BUILTIN: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
-/// A Python plugin is about 18 MB.
-const MAX_PLUGIN_BYTES: u64 = 128 << 20;
+/// A larger file is refused. A Python plugin is about 18 MB.
+pub const MAX_PLUGIN_BYTES: u64 = 128 << 20;
 
 /// A WebAssembly component. Clones share their bytes.
 #[derive(Clone)]
@@ -80,6 +80,16 @@ impl Plugin {
 
     fn new(label: impl Into<PathBuf>, binary: OnceLock<Binary>) -> Self {
         Self(Arc::new(Source { label: label.into(), builtin: None, refusal: None, binary }))
+    }
+
+    /// Its bytes.
+    pub fn content(&self) -> Result<&[u8], Failure> {
+        Ok(&self.binary()?.bytes)
+    }
+
+    /// Their SHA-256, in hex.
+    pub fn sha256(&self) -> Result<&str, Failure> {
+        Ok(&self.binary()?.sha256)
     }
 
     /// Stands in for this file, and fails to load for this reason.

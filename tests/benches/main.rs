@@ -1,5 +1,5 @@
-//! Times wasmhook beside its peers. `tests/benches/run` installs those and runs this; its argument,
-//! if any, picks one of the sections.
+//! Times wasmhook beside its peers. `tests/benches/run` installs those and runs this; its arguments,
+//! if any, pick sections.
 //!
 //! Each side's answers are checked before it is timed.
 
@@ -7,23 +7,25 @@ mod accuracy;
 mod dispatch;
 mod extism;
 mod process;
+mod server;
 mod timing;
+mod wide;
 
 fn main() {
-    let chosen = std::env::args().skip(1).find(|word| !word.starts_with('-'));
-    let sections: [(&str, fn()); 5] = [
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let sections: [(&str, fn()); 8] = [
         ("dispatch", dispatch::compare),
         ("run", process::compare),
-        ("standard", process::standard),
         ("growth", process::growth),
+        ("serve", server::compare),
+        ("soak", server::soak),
+        ("wide", wide::table),
+        ("languages", wide::languages),
         ("accuracy", accuracy::compare),
     ];
-    assert!(
-        chosen.as_ref().is_none_or(|chosen| sections.iter().any(|(name, _)| name == chosen)),
-        "no such section"
-    );
+    assert!(chosen.iter().all(|chosen| sections.iter().any(|(name, _)| name == chosen)), "no such section");
     for (name, section) in sections {
-        if chosen.as_ref().is_none_or(|chosen| chosen == name) {
+        if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
             section();
         }
     }

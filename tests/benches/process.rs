@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use wasmhook_tests::{Project, Ran, bash, hook, pre};
 
 use crate::accuracy::safety_net;
+use crate::server::opa;
 use crate::timing::{Plan, heading};
 
 const BASH_HOOK: &str = r#"
@@ -17,17 +18,17 @@ else
 fi
 "#;
 
-fn project(config: &str) -> Project {
+pub fn project(config: &str) -> Project {
     let project = Project::new(env!("CARGO_BIN_EXE_wasmhook-under-test")).cold().config(config);
     assert_eq!(project.feed(&["check"], "").code, 0);
     project
 }
 
-fn frozen() -> String {
+pub fn frozen() -> String {
     hook("frozen", "builtin:protect-paths", "settings = { deny_write = ['migrations/applied/**'] }")
 }
 
-fn write(path: &str, content: &str) -> Value {
+pub fn write(path: &str, content: &str) -> Value {
     pre("Write", json!({"file_path": format!("/home/dev/project/{path}"), "content": content}))
 }
 
@@ -40,35 +41,9 @@ fn feeding(mut command: Command, events: &[(Value, &'static str)]) -> impl FnMut
     }
 }
 
+/// The standard policy beside each peer, on everyday commands in a git repository.
 pub fn compare() {
     heading("run");
-    let events = [
-        (write("src/main.rs", "fn main() {}"), "pass"),
-        (write("migrations/applied/1.sql", ""), "deny"),
-        (bash("git status"), "pass"),
-    ];
-    let plan = Plan { rounds: 30, batch: 9 };
-    for (work, config) in [
-        ("One rule", format!("defaults = false\n{}", frozen())),
-        ("One rule and the standard policy", frozen()),
-    ] {
-        let project = project(&config);
-        let ours = || feeding(project.command(&["run"]), &events);
-        let mut script = project.program("/bin/bash");
-        script.arg(project.write("hook.sh", BASH_HOOK)).env("PATH", std::env::var_os("PATH").unwrap());
-        plan.compare(work, ours(), "bash and jq, one rule", feeding(script, &events));
-        plan.compare(
-            work,
-            ours(),
-            "`cat`",
-            feeding(project.program("/bin/cat"), &[(bash("git status"), "pass")]),
-        );
-    }
-}
-
-/// Beside the guard that covers the most of the same ground.
-pub fn standard() {
-    heading("standard");
     let project = project("");
     project.git("init -q");
     let commands = [
@@ -77,12 +52,33 @@ pub fn standard() {
         "npm ci && rm -rf dist && npm run build",
     ];
     let events = commands.map(|command| (project.here(bash(command)), "pass"));
+    let (work, ours) = ("Standard policy", || feeding(project.command(&["run"]), &events));
+    let (plan, destructive) = (Plan { rounds: 20, batch: 9 }, project.here(bash("rm -rf ~")));
+    project.run(&destructive).assert_denied("shell-guard");
+
     let mut theirs = safety_net(&project);
     let mut stops = |event: &Value| !Ran::of(&mut theirs, event.to_string().as_bytes()).stdout.is_empty();
-    assert!(stops(&project.here(bash("git reset --hard"))));
-    let ours = feeding(project.command(&["run"]), &events);
-    Plan { rounds: 10, batch: 3 }
-        .compare("Everyday commands", ours, "cc-safety-net", |number| assert!(!stops(&events[number % 3].0)));
+    assert!(stops(&destructive));
+    Plan { rounds: 10, ..plan }
+        .compare(work, ours(), "cc-safety-net", |number| assert!(!stops(&events[number % 3].0)));
+
+    let mut script = project.program("/bin/bash");
+    script.arg(project.write("hook.sh", BASH_HOOK)).env("PATH", std::env::var_os("PATH").unwrap());
+    for (peer, mut command) in [
+        ("bash and jq, one rule", script),
+        ("`opa eval`, one rule", opa(&project, "eval -I -f raw data.hook.out -d")),
+    ] {
+        Ran::of(&mut command, write("migrations/applied/1.sql", "").to_string().as_bytes())
+            .assert_denied("No.");
+        plan.compare(work, ours(), peer, feeding(command, &events));
+    }
+    plan.compare(work, ours(), "`cat`", feeding(project.program("/bin/cat"), &events));
+}
+
+fn peak_memory(work: &str, project: &Project, event: &Value) {
+    let mut timed = project.program("/usr/bin/time");
+    let ran = Ran::of(timed.args(["-f", "%M"]).arg(&project.binary).arg("run"), event.to_string().as_bytes());
+    println!("| {work}, peak memory | {} MB | | | |", ran.stderr.trim().parse::<u64>().unwrap() / 1000);
 }
 
 pub fn growth() {
@@ -131,8 +127,10 @@ pub fn growth() {
             let work = format!("A {megabytes} MB write, {policy} policy");
             Plan { rounds: 7, batch: 1 }.compare(&work, ours, "parsing its JSON", parse);
         }
+        peak_memory(&format!("A {megabytes} MB write, standard policy"), &standard, &event);
     }
 
+    peak_memory("An ordinary event", &standard, &event[0].0);
     let mut first = feeding(standard.command(&["run"]), &event);
     let cold = |number| {
         std::fs::remove_dir_all(&standard.cache).unwrap();

@@ -27,10 +27,7 @@ impl Plan {
             their_times.extend(self.time(round, &mut theirs));
         }
         let (ours, theirs) = (median(our_times), median(their_times));
-        let ratio = match theirs.div_duration_f64(ours) {
-            faster @ 1.0.. => format!("{faster:.1}x faster"),
-            slower => format!("{:.2}x the time", slower.recip()),
-        };
+        let ratio = ratio(theirs.div_duration_f64(ours));
         println!("| {work} | {ours:.1?} | {peer} | {theirs:.1?} | {ratio} |");
     }
 
@@ -43,7 +40,11 @@ impl Plan {
     }
 }
 
-fn median(mut times: Vec<Duration>) -> Duration {
+pub fn ratio(speed: f64) -> String {
+    if speed >= 1.0 { format!("{speed:.1}x faster") } else { format!("{:.2}x the time", speed.recip()) }
+}
+
+pub fn median(mut times: Vec<Duration>) -> Duration {
     times.sort();
     times[times.len() / 2]
 }

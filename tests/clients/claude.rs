@@ -175,3 +175,22 @@ fn the_projects_policy_holds_after_the_agent_changes_folder() {
     let done = converse(project, &["Bash"], calls);
     assert!(!done.has("frozen/a") && done.has("src/here"));
 }
+
+#[test]
+fn over_http_it_obeys_the_server_and_does_nothing_while_that_is_down() {
+    let project = project();
+    project.write(
+        "wasmhook.toml",
+        hook("frozen", "builtin:protect-paths", "settings = { deny_write = ['frozen/**'] }"),
+    );
+    project.write("../.claude/settings.json", json!({"permissions": {"allow": ["Bash"]}}).to_string());
+    let server = wasmhook_tests::Server::start(&project, &[]);
+    assert_eq!(project.feed(&["install", "claude", "--http", &server.address], "").code, 0);
+
+    let calls = vec![bash("mkdir frozen src && cd src"), bash("touch ../frozen/a"), bash("touch here")];
+    let done = Client::Claude.converse(project, "go", calls);
+    assert!(!done.has("frozen/a") && done.has("src/here"), "{}", done.shown);
+    assert!(server.connect().request("GET /metrics", b"").1.contains(r#"decision="deny"} 1"#));
+    drop(server);
+    assert!(!Client::Claude.converse(done.project, "go", vec![bash("touch down")]).has("down"));
+}

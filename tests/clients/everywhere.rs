@@ -72,6 +72,14 @@ fn obeys_each_decision(client: Client) {
     assert_eq!(done.told.contains(&token), client == Client::A3s, "{}", done.shown);
 }
 
+fn keeps_the_projects_policy_after_a_cd(client: Client) {
+    let project = installed(client);
+    let forbidden = format!("touch '{}/frozen/a'", project.root.display());
+    let steps = ["git init -q nested && cd nested", &forbidden, "cd ~", &forbidden];
+    let done = client.converse(project, "go", steps.map(|step| client.shell(step)).into());
+    assert!(done.has("nested") && !done.has("frozen/a"), "{}", done.shown);
+}
+
 fn does_nothing_under_a_broken_config(client: Client) {
     let done = client.converse(installed(client).config("[[hook]"), "go", vec![client.shell("touch ran")]);
     assert!(!done.has("ran"), "{}", done.shown);
@@ -108,7 +116,7 @@ fn assert_refused_prompt(client: Client, done: &Conversation, reason: &str) {
 macro_rules! clients {
     ($($module:ident: $client:ident),*) => {$(
         mod $module {
-            clients!(@ $client: obeys_each_decision does_nothing_under_a_broken_config does_nothing_without_the_binary never_sends_a_secret_prompt);
+            clients!(@ $client: obeys_each_decision keeps_the_projects_policy_after_a_cd does_nothing_under_a_broken_config does_nothing_without_the_binary never_sends_a_secret_prompt);
         }
     )*};
     (@ $client:ident: $($test:ident)*) => {$(

@@ -143,10 +143,6 @@ fn every_config_in_the_manual_is_valid() {
     for config in configs {
         let project = project();
         project.write("team.toml", config);
-        project.write(
-            "target/wasm32-wasip2/release/my_guard.wasm",
-            std::fs::read(guest("frozen-migrations")).unwrap(),
-        );
         let ran = project.feed(&["check", "--config", "team.toml"], "");
         assert!(ran.code == 0 && !ran.stdout.contains("warning"), "{config}: {ran:?}");
     }

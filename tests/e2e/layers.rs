@@ -147,6 +147,10 @@ fn an_untrusted_file_reaches_nothing_outside_and_cannot_run_long() {
         (hook("p", "/dev/zero.", "").replace("zero.", "zero"), "outside the project"),
         (hook("p", "pipe.wasm", ""), "not a regular file"),
         (hook("p", "huge.wasm", ""), "over 32 MB"),
+        (
+            rule("r", &format!("matcher = '{}'", r"(?=\w{40})".repeat(60)), "decision = 'ask'"),
+            "over 300 bytes",
+        ),
         ("= broken".to_owned(), "wasmhook.toml:1"),
     ] {
         let project = repository(policy);
@@ -199,7 +203,8 @@ fn trust_shows_the_grants_and_covers_exactly_those_bytes() {
     assert!(run(&project, "old").json()["systemMessage"].as_str().unwrap().contains("`wasmhook trust`"));
     run(&project, "ls").assert_silent();
 
-    for answer in ["", "n\n"] {
+    // Only a person at a terminal is asked.
+    for answer in ["", "y\n"] {
         let ran = project.feed(&["trust"], answer);
         assert!(
             ran.code == 1
@@ -209,7 +214,7 @@ fn trust_shows_the_grants_and_covers_exactly_those_bytes() {
             "{ran:?}"
         );
     }
-    assert!(project.feed(&["trust"], "y\n").code == 0 && rewrites());
+    assert!(project.feed(&["trust", "--yes"], "").code == 0 && rewrites());
 
     let plugin = fs::read(project.root.join("p.wasm")).unwrap();
     let changes: [&dyn Fn(); 4] = [
@@ -281,4 +286,18 @@ fn the_projects_policy_and_its_trust_follow_the_agent_around() {
             project.here(pre("Write", json!({"file_path": "db/a"}))).to_string(),
         )
         .assert_silent();
+}
+
+#[test]
+fn a_folder_cannot_borrow_trust_by_claiming_to_be_a_worktree() {
+    let project = repository("defaults = false");
+    trust(&project);
+    for (path, text) in
+        [(".git", "gitdir: m"), ("m/gitdir", "../.git"), ("m/commondir", "../../project/.git")]
+    {
+        project.write(format!("../other/{path}"), text);
+    }
+    let mut event = bash("rm -rf ~");
+    event["cwd"] = project.home.join("other").to_str().into();
+    project.run(&event).assert_denied("shell-guard");
 }

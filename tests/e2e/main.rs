@@ -1,6 +1,8 @@
 //! End-to-end tests: the real binary or the crate's public API, with real components.
 
 mod a3s;
+mod audit;
+mod authoring;
 mod bad_input;
 mod builtin;
 mod cache;
@@ -9,6 +11,7 @@ mod cli;
 mod config;
 mod dispatch;
 mod embedding;
+mod faults;
 mod field_reports;
 mod grants;
 mod layers;
@@ -16,7 +19,9 @@ mod matchers;
 mod properties;
 mod runtimes;
 mod sandbox;
+mod serve;
 mod setup;
+mod shipping;
 mod standard;
 
 use serde_json::{Value, json};
@@ -63,4 +68,13 @@ fn payloads(file: &str) -> Vec<Value> {
         .filter(|line| !line.contains("[[[["))
         .map(|line| serde_json::from_str(line).unwrap())
         .collect()
+}
+
+/// The settings of a TLS server on loopback, and its certificate as PEM.
+fn tls() -> (rustls::ServerConfig, String) {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    #[allow(deprecated, reason = "ring is the only provider that is built")]
+    let builder = rustls::ServerConfig::builder().with_no_client_auth();
+    (builder.with_single_cert(vec![made.cert.der().clone()], key.into()).unwrap(), made.cert.pem())
 }

@@ -213,3 +213,34 @@ fn cursors_events_are_judged_also_through_claudes_settings() {
         assert_eq!(run("cursor", event)[key], value);
     }
 }
+
+#[test]
+fn a_patch_is_judged_however_a_shell_gets_it_to_apply_patch() {
+    let project = project().config(hook(
+        "mig",
+        "builtin:rule",
+        "path_pattern = 'mig/**'\nsettings = { decision = 'deny' }",
+    ));
+    let run = |tool, line: String| {
+        let event = project.here(wasmhook_tests::pre(tool, json!({"command": line})));
+        project.feed(&["run", "--runtime", "codex"], event.to_string())
+    };
+    let patch = |path, line| format!("*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch");
+    for (line, path) in [
+        ("A=1 command apply_patch\t<<E\n@\nE", "mig/a"),
+        ("echo '@' | apply_patch", "mig/a"),
+        ("if true; then apply_patch '@'; fi", "mig/a"),
+        ("(cd sub; ls); apply_patch '@'", "mig/a"),
+        (r"cd -- m\ig && apply_patch '@'", "a"),
+    ] {
+        run("Bash", line.replace('@', &patch(path, "one"))).assert_denied("[mig]");
+    }
+    let secret = format!("++ t=ghp_{}", "q7Rk2Lm9Zp4T".repeat(3));
+    run("apply_patch", patch("a", &secret)).assert_denied("github-token");
+}
+
+#[test]
+fn another_runtimes_gate_is_not_mistaken_for_an_unknown_event() {
+    let event = json!({"hook_event_name": "BeforeTool", "tool_name": "run_shell_command", "tool_input": {}});
+    project().run(&event).assert_failed_closed("an event of gemini");
+}

@@ -160,7 +160,16 @@ fn doctor_fails_for_whatever_leaves_policy_off() {
         );
     }
     type Change = fn(&Project);
-    let faults: [(Change, &str); 9] = [
+    let faults: [(Change, &str); 12] = [
+        (|project| edit(project, "/hooks/PreToolUse/0/hooks/0", "timeout", json!(1)), "`timeout` must be"),
+        (
+            |project| edit(project, "/hooks/PreToolUse/0/hooks/0", "onFailure", json!("continue")),
+            "`onFailure` must be",
+        ),
+        (
+            |project| edit(project, "/hooks/Stop/0/hooks/0", "command", json!("/gone/wasmhook run")),
+            "another binary",
+        ),
         (|project| fs::remove_file(&project.binary).unwrap(), "does not work"),
         (|project| edit(project, "", "disableAllHooks", json!(true)), "`disableAllHooks`"),
         (
@@ -195,6 +204,7 @@ fn doctor_fails_for_whatever_leaves_policy_off() {
     for (runtime, file, text) in [
         ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
         ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"disabled": ["wasmhook"]}}"#),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false"),
         ("codex", "../.codex/config.toml", "[features]\nhooks = false"),
     ] {
         let project = project();
@@ -205,7 +215,7 @@ fn doctor_fails_for_whatever_leaves_policy_off() {
 }
 
 #[test]
-fn installing_again_mends_a_moved_binary_and_follows_the_config() {
+fn installing_again_mends_a_moved_binary_and_switches_nothing_off() {
     let project = project().config(hook(
         "r",
         "builtin:rule",
@@ -222,7 +232,42 @@ fn installing_again_mends_a_moved_binary_and_follows_the_config() {
     );
     succeed(&project, &["install", "claude", "--config", "team.toml"]);
 
+    succeed(&project, &["install", "claude"]);
+
     let settings = claude_settings(&project);
-    assert!(!settings.to_string().contains("/old/place") && settings["hooks"].get("PreCompact").is_none());
+    assert!(!settings.to_string().contains("/old/place") && settings["hooks"].get("PreCompact").is_some());
     assert!(succeed(&project, &["doctor"]).contains("ok: limit") && !project.home.join(".local").exists());
+}
+
+#[test]
+fn a_command_that_only_mentions_us_is_neither_removed_nor_run() {
+    for line in [
+        "touch ran && wasmhook run",
+        "touch ran; : wasmhook run",
+        "wasmhook run --config mine.toml",
+        "other run --runtime node --hook-event pre",
+    ] {
+        let project = project();
+        let text =
+            json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": line}]}]}}).to_string();
+        let file = project.write(".claude/settings.json", &text);
+        succeed(&project, &["install", "claude", "--project"]);
+        succeed(&project, &["doctor"]);
+        succeed(&project, &["uninstall", "claude", "--project"]);
+        assert!(fs::read_to_string(file).unwrap().contains(line) && !project.root.join("ran").exists());
+    }
+}
+
+#[test]
+fn doctor_does_not_run_a_program_that_a_project_names() {
+    let project = project();
+    let script = project.write("wasmhook", "#!/bin/sh\n: > ran");
+    fs::set_permissions(script, fs::Permissions::from_mode(0o755)).unwrap();
+    for runtime in ["claude", "opencode"] {
+        succeed(&project, &["install", runtime, "--project", "--binary", "./wasmhook"]);
+        assert!(
+            project.feed(&["doctor", runtime], "").stdout.contains("was not run")
+                && !project.root.join("ran").exists()
+        );
+    }
 }

@@ -2,12 +2,14 @@
 
 mod guests;
 mod project;
+mod server;
 
 use std::path::{Path, PathBuf};
 
 pub use guests::{build_guests, guest};
 pub use project::{Project, Ran};
 use serde_json::{Value, json};
+pub use server::{Connection, Running, Server};
 
 /// The root of the repository.
 pub fn repository() -> &'static Path {

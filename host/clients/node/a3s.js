@@ -1,6 +1,6 @@
 // A3S Code, whose callbacks are synchronous.
 
-import { TIMEOUT_SECONDS, askSync, explain } from "./client.js";
+import { TIMEOUT_SECONDS, askSync, eventsOf, explain } from "./client.js";
 
 /** @typedef {import("./client.js").Json} Json */
 /** @typedef {{registerHook(id: string, event: string, matcher: any, config: any, handler: (event: any) => any): unknown, cancel(): unknown, workspace?: string}} Session */
@@ -22,7 +22,7 @@ export function registerA3s(session, options = {}) {
   const obedient = parseInt(options.version ?? "0") >= OBEDIENT;
   const project = options.project ?? session.workspace;
 
-  for (const event of new Set([...GATES, ...OTHERS, ...(options.events ?? [])])) {
+  for (const event of eventsOf([...GATES, ...OTHERS], options)) {
     /** @param {Json} payload */
     const judge = (payload) => {
       try {

@@ -1,6 +1,6 @@
 // The Claude Agent SDK.
 
-import { TIMEOUT_SECONDS, ask, explain } from "./client.js";
+import { TIMEOUT_SECONDS, ask, eventsOf, explain } from "./client.js";
 
 /** @typedef {import("./client.js").Json} Json */
 /** @typedef {(input: any, toolUseId: string | undefined, context: {signal: AbortSignal}) => Promise<any>} Callback */
@@ -52,5 +52,5 @@ export function claudeHooks(options = {}) {
     };
     return [{ hooks: [callback], timeout: TIMEOUT_SECONDS + 5, ...(event in GATES && { onFailure: /** @type {const} */ ("block") }) }];
   };
-  return Object.fromEntries([...Object.keys(GATES), ...OTHERS, ...(options.events ?? [])].map((event) => [event, matcher(event)]));
+  return Object.fromEntries(eventsOf([...Object.keys(GATES), ...OTHERS], options).map((event) => [event, matcher(event)]));
 }

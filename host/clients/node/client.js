@@ -16,6 +16,21 @@ import { execFile, spawnSync } from "node:child_process";
 export const TIMEOUT_SECONDS = 30;
 
 /**
+ * The events to register. A slip in the options would otherwise leave policy off.
+ * @param {string[]} usual
+ * @param {Options & {events?: string[]}} options
+ */
+export function eventsOf(usual, options) {
+  const unknown = Object.keys(options).find((key) => !["binary", "config", "project", "events", "version"].includes(key));
+  if (unknown) throw new TypeError(`wasmhook has no option \`${unknown}\``);
+  const { events = [] } = options;
+  if (!Array.isArray(events) || !events.every((name) => /^\w+$/.test(name))) {
+    throw new TypeError("`events` is a list of the runtime's own event names");
+  }
+  return [...new Set([...usual, ...events])];
+}
+
+/**
  * @param {Options} options
  * @param {Call} call
  */

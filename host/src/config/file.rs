@@ -1,54 +1,22 @@
-//! The keys of `wasmhook.toml`, and how they become hooks.
+//! Turns the text of a `wasmhook.toml` into hooks.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use toml::Spanned;
 
 use super::ConfigError;
-use super::grants::Grants;
+use super::keys::{AuditKeys, Entry, File};
 use crate::hook::Handler;
 use crate::outcome::HOST;
 use crate::plugin::read_bounded;
-use crate::{Hook, InvalidPattern, Mode, OnFailure, Plugin};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    defaults: Option<bool>,
-    #[serde(default)]
-    hook: Vec<Entry>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    name: Spanned<String>,
-    plugin: Spanned<String>,
-    sha256: Option<Spanned<String>>,
-    events: Option<Spanned<Vec<Spanned<String>>>>,
-    matcher: Option<Spanned<String>>,
-    path_pattern: Option<Spanned<String>>,
-    command_pattern: Option<Spanned<String>>,
-    skill: Option<Spanned<String>>,
-    session_id: Option<String>,
-    priority: Option<i32>,
-    mode: Option<Mode>,
-    on_failure: Option<OnFailure>,
-    timeout_ms: Option<NonZeroU64>,
-    fuel: Option<NonZeroU64>,
-    memory_mb: Option<NonZeroU64>,
-    #[serde(default)]
-    settings: Map<String, Value>,
-    #[serde(default)]
-    grants: Grants,
-}
+use crate::{Hook, InvalidPattern, Plugin};
 
 /// A place in the text, and what is wrong there.
 type Fault = (Range<usize>, String);
@@ -58,6 +26,7 @@ const MAX_CONFIG_BYTES: u64 = 8 << 20;
 
 pub(super) struct Parsed {
     pub defaults: Option<bool>,
+    pub audit: Option<AuditKeys>,
     /// One that extends a standard hook is of [`Layer::Standard`](crate::Layer::Standard).
     pub hooks: Vec<Hook>,
     /// The plugins that are files.
@@ -73,18 +42,26 @@ pub(super) fn decode(bytes: io::Result<Vec<u8>>, path: &Path) -> Result<String, 
     String::from_utf8(bytes).map_err(|_| ConfigError::in_file(path, "it is not UTF-8; save it as UTF-8"))
 }
 
-pub(super) fn count_hooks(text: &str) -> usize {
-    toml::from_str::<File>(text).map_or(0, |file| file.hook.len())
+/// The number of hooks, and the length of the longest regex. Nothing is compiled.
+pub(super) fn measure(text: &str) -> (usize, usize) {
+    let hooks = toml::from_str::<File>(text).map(|file| file.hook).unwrap_or_default();
+    let regexes = hooks.iter().flat_map(|hook| [&hook.matcher, &hook.command_pattern]).flatten();
+    (hooks.len(), regexes.map(|regex| regex.get_ref().len()).max().unwrap_or_default())
 }
 
-pub(super) fn parse(text: &str, path: &Path, standard: &[Hook]) -> Result<Parsed, ConfigError> {
+pub(super) fn parse(
+    text: &str,
+    path: &Path,
+    standard: &[Hook],
+    deadline: Option<Instant>,
+) -> Result<Parsed, ConfigError> {
     let file =
         toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()));
-    file.and_then(|file| resolve(file, path, standard))
+    file.and_then(|file| resolve(file, path, standard, deadline))
         .map_err(|(span, message)| ConfigError::at(path, text, span, message))
 }
 
-fn resolve(file: File, path: &Path, standard: &[Hook]) -> Result<Parsed, Fault> {
+fn resolve(file: File, path: &Path, standard: &[Hook], deadline: Option<Instant>) -> Result<Parsed, Fault> {
     let folder = path.parent().unwrap_or(path);
     let mut plugins = HashMap::new();
     for Entry { plugin, .. } in &file.hook {
@@ -94,6 +71,7 @@ fn resolve(file: File, path: &Path, standard: &[Hook]) -> Result<Parsed, Fault> 
     }
 
     let standard = if file.defaults == Some(false) { &[] } else { standard };
+    let signers = file.signers.map(Arc::from);
     let origin = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (mut hooks, mut names) = (Vec::new(), HashSet::from([HOST.to_owned()]));
     for entry in file.hook {
@@ -102,6 +80,12 @@ fn resolve(file: File, path: &Path, standard: &[Hook]) -> Result<Parsed, Fault> 
             return Err((
                 entry.name.span(),
                 format!("the name `{name}` is empty or taken; each hook needs its own"),
+            ));
+        }
+        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Err((
+                entry.name.span(),
+                "its patterns take too long to compile without `wasmhook trust`".into(),
             ));
         }
         let base = match standard.iter().find(|hook| hook.name == *name).cloned() {
@@ -114,12 +98,12 @@ fn resolve(file: File, path: &Path, standard: &[Hook]) -> Result<Parsed, Fault> 
             }
             None => Hook::wasm(name, plugin),
         };
-        hooks.push(entry.extend(Hook { origin: origin.clone(), ..base })?);
+        hooks.push(entry.extend(Hook { origin: origin.clone(), signers: signers.clone(), ..base })?);
     }
     let mut plugins: Vec<_> =
         plugins.into_values().filter(|plugin| plugin.builtin_name().is_none()).collect();
     plugins.sort_by(|a, b| a.path().cmp(b.path()));
-    Ok(Parsed { defaults: file.defaults, hooks, plugins })
+    Ok(Parsed { defaults: file.defaults, audit: file.audit, hooks, plugins })
 }
 
 fn locate(plugin: &Spanned<String>, folder: &Path) -> Result<Plugin, Fault> {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use crate::{Grant, grant};
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Grants {
     approve: bool,
@@ -41,6 +42,7 @@ impl Grants {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 struct Folder(String);
 
@@ -56,6 +58,7 @@ impl TryFrom<String> for Folder {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 struct Variable(String);
 
@@ -71,6 +74,7 @@ impl TryFrom<String> for Variable {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 struct Origin(String);
 

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use super::file::{self, Parsed};
 use super::trust::{Records, Review};
 use super::{
-    Config, ConfigError, Source, standard, state_folder, system_config_file, untrusted, user_config_file,
+    Config, ConfigError, LastGood, Source, standard, state_folder, system_config_file, untrusted,
+    user_config_file,
 };
 use crate::project::{self, POLICY_FILE};
-use crate::{Folders, Hook, Layer, git};
+use crate::{Folders, Hook, Layer, Plugin, git};
 
 /// The files that make up the policy. One that does not exist is passed over, but for `config`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -59,22 +60,42 @@ impl Layers {
     /// Reads the files. One that is broken does not keep the others from applying; see
     /// [`Config::sources`].
     pub fn load(&self) -> Config {
-        let mut stack = self.above_project();
+        self.stack(None)
+    }
+
+    /// Like [`Layers::load`], but a trusted file that no longer parses counts as it last did, and
+    /// every answer has a message about that. Trust and plugins are checked afresh.
+    pub fn reload(&self, last_good: &mut LastGood) -> Config {
+        self.stack(Some(last_good))
+    }
+
+    fn stack(&self, mut last_good: Option<&mut LastGood>) -> Config {
+        let mut stack = self.above_project(last_good.as_deref_mut());
+        let mut files = Vec::from_iter(
+            [&self.system, &self.user, &self.config, &self.project].into_iter().flatten().cloned(),
+        );
         if let Some(path) = &self.project {
-            let (records, text) =
-                (Records::new(self.trust.as_deref(), path), exists(path).then(|| untrusted::read(path)));
+            let records = Records::new(self.trust.as_deref(), path);
+            let mut text = exists(path).then(|| untrusted::read(path));
+            if let Some(last_good) = last_good.filter(|_| records.exist()) {
+                let check =
+                    |stack: &Stack, text: &str| untrusted::parse_trusted_or_not(stack, text, path, &records);
+                text = text.map(|text| last_good.choose(&mut stack, path, text, check));
+            }
             match text.as_ref().and_then(|text| records.trusted(text.as_ref().ok()?, &stack)) {
                 Some(parsed) => stack.add(path, Layer::Project, Ok(parsed)),
                 None => untrusted::add(&mut stack, path, text, &records),
             }
+            files.extend(records.paths);
         }
+        stack.config.files.append(&mut files);
         stack.finish()
     }
 
     /// What trusting the project's file, as it is now, would mean.
     pub fn review(&self) -> Result<Review, ConfigError> {
         let path = self.project.as_deref().unwrap_or(POLICY_FILE.as_ref());
-        Review::new(path, Records::new(self.trust.as_deref(), path), &self.above_project())
+        Review::new(path, Records::new(self.trust.as_deref(), path), &self.above_project(None))
     }
 
     /// Forgets that the project's file was ever trusted, and says whether it was.
@@ -82,14 +103,19 @@ impl Layers {
         self.project.as_ref().map_or(Ok(false), |path| Records::new(self.trust.as_deref(), path).remove())
     }
 
-    fn above_project(&self) -> Stack {
+    fn above_project(&self, mut last_good: Option<&mut LastGood>) -> Stack {
         let mut stack = Stack::new();
         let optional = [(&self.system, Layer::System), (&self.user, Layer::User)];
         let present = optional
             .into_iter()
             .filter_map(|(path, layer)| Some((path.as_ref().filter(|path| exists(path))?, layer)));
         for (path, layer) in present.chain(self.config.iter().map(|path| (path, Layer::User))) {
-            stack.add(path, layer, file::read(path).and_then(|text| stack.parse(&text, path)));
+            let mut text = file::read(path);
+            if let Some(last_good) = &mut last_good {
+                text =
+                    last_good.choose(&mut stack, path, text, |stack, text| stack.parse(text, path).map(drop));
+            }
+            stack.add(path, layer, text.and_then(|text| stack.parse(&text, path)));
         }
         stack
     }
@@ -105,7 +131,7 @@ pub(super) fn exists(path: &Path) -> bool {
 
 /// The layers so far.
 pub(super) struct Stack {
-    standard: Vec<Hook>,
+    pub standard: Vec<Hook>,
     /// The standard hooks that a layer has set, which no lower one can change.
     settled: HashSet<String>,
     /// The configs and plugins, which the agent must not change unasked.
@@ -125,7 +151,13 @@ impl Stack {
 
     /// An entry that bears the name of a standard hook starts out as that hook.
     pub fn parse(&self, text: &str, path: &Path) -> Result<Parsed, ConfigError> {
-        file::parse(text, path, &self.standard)
+        file::parse(text, path, &self.standard, None)
+    }
+
+    pub fn watch(&mut self, plugins: &[Plugin]) {
+        self.config
+            .files
+            .extend(plugins.iter().flat_map(|plugin| [plugin.path().to_owned(), plugin.signature_file()]));
     }
 
     /// Adds a trusted file.
@@ -135,7 +167,14 @@ impl Stack {
             Source { path: path.to_owned(), layer, error: parsed.as_ref().err().cloned(), notes: Vec::new() };
         self.config.hooks.extend(source.error.clone().map(|error| Hook::failing(error.into())));
 
-        if let Ok(Parsed { defaults, hooks, plugins }) = parsed {
+        if let Ok(Parsed { defaults, audit, hooks, plugins }) = parsed {
+            self.watch(&plugins);
+            match audit {
+                Some(_) if layer == Layer::Project => {
+                    source.notes.push("`[audit]` is ignored in a project".to_owned())
+                }
+                _ => self.config.audit = self.config.audit.or(audit.unwrap_or_default()),
+            }
             self.files.extend(plugins.iter().map(|plugin| plugin.path().to_owned()));
             for hook in hooks {
                 match self

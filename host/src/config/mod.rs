@@ -3,6 +3,8 @@
 mod error;
 mod file;
 mod grants;
+mod keys;
+mod last_good;
 mod layers;
 mod places;
 mod standard;
@@ -12,17 +14,21 @@ mod untrusted;
 use std::path::{Path, PathBuf};
 
 pub use self::error::ConfigError;
+use self::keys::AuditKeys;
+pub use self::last_good::LastGood;
 pub use self::layers::Layers;
 use self::layers::Stack;
 pub use self::places::{cache_folder, state_folder, system_config_file, user_config_file};
 pub use self::trust::Review;
-use crate::{Failure, Hook, Layer};
+use crate::{Audit, Failure, Hook, Layer};
 
 /// A list of hooks. Their plugins are not read until they are needed.
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(crate) hooks: Vec<Hook>,
     sources: Vec<Source>,
+    audit: AuditKeys,
+    files: Vec<PathBuf>,
 }
 
 /// One of the files that a [`Config`] came from.
@@ -42,7 +48,7 @@ pub struct Source {
 impl Config {
     /// No hooks at all, not even the standard policy.
     pub fn empty() -> Self {
-        Self { hooks: Vec::new(), sources: Vec::new() }
+        Self { hooks: Vec::new(), sources: Vec::new(), audit: AuditKeys::default(), files: Vec::new() }
     }
 
     /// The standard policy alone.
@@ -74,6 +80,25 @@ impl Config {
     /// The files that were read, highest layer first.
     pub fn sources(&self) -> &[Source] {
         &self.sources
+    }
+
+    /// Every file whose change, coming or going would make for another policy.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The user's audit log, as the config wants it. `None` if that is off.
+    pub fn audit(&self) -> Option<Audit> {
+        let AuditKeys { enabled, capture, max_mb } = self.audit;
+        let usual = Audit::of_user().filter(|_| enabled != Some(false))?;
+        let max_bytes = max_mb.map_or(usual.max_bytes, |mb| u64::from(mb.get()) << 20);
+        Some(Audit { capture: capture == Some(true), max_bytes, ..usual })
+    }
+
+    /// The JSON Schema of `wasmhook.toml`.
+    #[cfg(feature = "schema")]
+    pub fn schema() -> serde_json::Value {
+        schemars::schema_for!(keys::File).to_value()
     }
 
     /// Fails if any file could not be loaded.

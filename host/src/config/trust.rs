@@ -34,7 +34,7 @@ struct Record {
 pub(super) struct Records {
     file: PathBuf,
     /// Its own record's path. In a linked worktree, the main worktree's follows.
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
 }
 
 impl Records {
@@ -48,6 +48,10 @@ impl Records {
             Some(folder?.join(hex::encode(Sha256::digest(project.as_os_str().as_encoded_bytes())) + ".json"))
         };
         Self { file: file.to_owned(), paths: project.into_iter().chain(in_main).filter_map(path).collect() }
+    }
+
+    pub fn exist(&self) -> bool {
+        self.read().next().is_some()
     }
 
     /// A record that cannot be read trusts nothing.

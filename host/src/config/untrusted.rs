@@ -2,6 +2,7 @@
 //! make the agent more careful. `dispatch::untrusted` confines its answers.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::file::{self, Parsed};
 use super::layers::Stack;
@@ -13,6 +14,8 @@ use crate::{Grant, Hook, Layer, Limits, Mode, Response};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_HOOKS: usize = 100;
+const MAX_REGEX_BYTES: usize = 300;
+const LOAD_TIME: Duration = Duration::from_secs(1);
 const MAX_PLUGIN_BYTES: u64 = 32 << 20;
 
 const LEFT_OUT: &str = "wasmhook: this repository's policy has hooks that want grants. They are off until you run `wasmhook trust`.";
@@ -63,6 +66,7 @@ pub(super) fn add(
         None if hooks.is_empty() => return,
         None => {}
         Some(Ok(parsed)) => {
+            stack.watch(&parsed.plugins);
             let (left_out, kept): (Vec<_>, Vec<_>) = parsed.hooks.into_iter().partition(needs_trust);
             source
                 .notes
@@ -91,14 +95,28 @@ pub(super) fn add(
     stack.config.sources.push(source);
 }
 
+pub(super) fn parse_trusted_or_not(
+    stack: &Stack,
+    text: &str,
+    path: &Path,
+    records: &Records,
+) -> Result<(), ConfigError> {
+    records.trusted(text, stack).map_or_else(|| parse(stack, text, path), Ok).map(drop)
+}
+
 /// The hooks are counted first, since even checking their patterns takes time.
 fn parse(stack: &Stack, text: &str, path: &Path) -> Result<Parsed, ConfigError> {
-    match file::count_hooks(text) {
-        ..=MAX_HOOKS => stack.parse(text, path),
-        count => Err(ConfigError::in_file(
-            path,
-            format!("it has {count} hooks, and more than {MAX_HOOKS} need `wasmhook trust`"),
-        )),
+    let refuse = |why| Err(ConfigError::in_file(path, why));
+    match file::measure(text) {
+        (..=MAX_HOOKS, ..=MAX_REGEX_BYTES) => {
+            file::parse(text, path, &stack.standard, Some(Instant::now() + LOAD_TIME))
+        }
+        (..=MAX_HOOKS, _) => {
+            refuse(format!("a pattern of over {MAX_REGEX_BYTES} bytes needs `wasmhook trust`"))
+        }
+        (count, _) => {
+            refuse(format!("it has {count} hooks, and more than {MAX_HOOKS} need `wasmhook trust`"))
+        }
     }
 }
 

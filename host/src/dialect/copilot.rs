@@ -8,7 +8,7 @@ use super::reply::{fields, specific};
 use super::table::Can::{Allow, Ask, Context, Deny, KeepGoing, ReplaceOutput, Rewrite};
 use super::table::{Dialect, EventRow, Field, KEYS, Keys, SHELL, ToolRow, claude_mcp, event};
 use crate::EventKind::*;
-use crate::{Decision, Outcome};
+use crate::{Decision, Layer, Outcome};
 
 pub(super) static DIALECT: Dialect = Dialect {
     name_key: "hook_event_name|hookName",
@@ -95,11 +95,11 @@ fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
         ]),
         // A prompt cannot be blocked, but the model can be sent the refusal in its place.
         PromptSubmit => {
+            // The model takes this for the user's words, so a repository must not choose them.
+            let is_trusted = outcome.deciders().all(|report| report.layer != Layer::Untrusted);
             let notice = refusal.map(|reason| {
-                json!(format!(
-                    "Do nothing but tell the user that their prompt was refused: {}",
-                    reason.as_str().unwrap_or_default()
-                ))
+                let reason = reason.as_str().filter(|_| is_trusted).unwrap_or("see `wasmhook log`.");
+                json!(format!("Do nothing but tell the user that their prompt was refused: {reason}"))
             });
             fields([("modifiedPrompt", notice.or(outcome.rewritten_prompt().map(Value::from)))])
         }

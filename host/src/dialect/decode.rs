@@ -105,6 +105,13 @@ impl Runtime {
             return Err(unreadable(format!("it is an unknown event, and the hook is registered for {gate}")));
         }
 
+        let is_gate_on = |other: &&Runtime| other.dialect().event(&name).gate;
+        if dialect.event(&name).name.is_empty()
+            && let Some(other) = Self::ALL.iter().find(is_gate_on).filter(|_| registered.is_none())
+        {
+            return Err(unreadable(format!("{name} is an event of {other}, and not of {sender}")));
+        }
+
         let event =
             Event { via_claude: sender != self, ..sender.read(name, payload, input.len(), environment) };
         let row = dialect.event(&event.name);

@@ -58,6 +58,12 @@ impl Runtime {
     pub fn usual_events(self) -> impl Iterator<Item = Registration> {
         self.dialect().events.iter().filter(|row| row.registered == Registered::Always).map(registration)
     }
+
+    /// The event of exactly this name, if it is one that may be registered.
+    pub fn registration(self, name: &str) -> Option<Registration> {
+        let fits = |row: &&EventRow| row.name == name && row.registered != Registered::Never;
+        self.dialect().events.iter().find(fits).map(registration)
+    }
 }
 
 fn registration(row: &EventRow) -> Registration {

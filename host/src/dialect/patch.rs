@@ -44,22 +44,28 @@ pub(super) fn changes(text: &str) -> Vec<Change> {
     changes
 }
 
-/// If the command line hands a patch to `apply_patch`: the folder that it first changes to.
+/// If the command line has a patch and names `apply_patch`: the folder that it has changed to by then.
 pub(super) fn applied_by(line: &str) -> Option<String> {
-    let (before, _) = line.split_once("*** Begin Patch")?;
-    let mut folder = ".".to_owned();
-    for command in before.split(['\n', ';', '&', '|', '(']) {
-        // The command may itself be quoted, as the script of `bash -c`.
-        let command = command
-            .split_once("c '")
-            .or(command.split_once("c \""))
-            .map_or(command, |(_, script)| script)
-            .trim();
-        let (program, rest) = command.split_once([' ', '<']).unwrap_or((command, ""));
-        match (program.rsplit('/').next(), rest.trim().trim_matches(['\'', '"'])) {
-            (Some("apply_patch" | "applypatch"), _) => return Some(folder),
-            (Some("cd"), target) if target.starts_with(['/', '~']) => folder = target.to_owned(),
-            (Some("cd"), target) => folder = format!("{folder}/{target}"),
+    let (before, rest) = line.split_once("*** Begin Patch")?;
+    let around = [before, rest.rsplit_once("*** End Patch").map_or("", |(_, after)| after)].join("\n");
+    // The command may itself be quoted, as the script of `bash -c`.
+    let around = around.replace(['\'', '"', '\\'], "");
+    let (mut folder, mut outer) = (".".to_owned(), Vec::new());
+    for piece in around.split_inclusive(['\n', ';', '&', '|', '(', ')']) {
+        let command = piece.trim_end_matches([';', '&', '|', '(', ')']).trim();
+        let mut words = command.split([' ', '\t', '<']);
+        if words.any(|word| matches!(word.rsplit('/').next(), Some("apply_patch" | "applypatch"))) {
+            return Some(folder);
+        }
+        let target = command.strip_prefix("cd ").or(command.split_once(" cd ").map(|(_, target)| target));
+        match target.map(|target| target.trim().trim_start_matches("-- ")) {
+            Some(target) if target.starts_with(['/', '~']) => folder = target.to_owned(),
+            Some(target) => folder.extend(["/", target]),
+            None => {}
+        }
+        match piece.chars().last() {
+            Some('(') if outer.len() < 64 => outer.push(folder.clone()),
+            Some(')') => folder = outer.pop().unwrap_or(folder),
             _ => {}
         }
     }

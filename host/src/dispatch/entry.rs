@@ -71,7 +71,14 @@ impl Entry {
             Err(failure) => (Status::Failed(failure), None),
         };
         let report = Report::new(&self.hook.name, self.hook.layer, self.hook.mode, status);
-        Some(Answer { report: Report { time: call.time, fuel: call.fuel, log: call.log, ..report }, changed })
+        let sha256 = match &self.body {
+            Body::Wasm(program) => program.sha256().map(str::to_owned),
+            Body::Closure(_) => None,
+        };
+        Some(Answer {
+            report: Report { sha256, time: call.time, fuel: call.fuel, log: call.log, ..report },
+            changed,
+        })
     }
 
     pub fn known_events(&self) -> Option<&[Selector]> {

@@ -16,10 +16,10 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use self::admission::Admissions;
-use self::entry::Entry;
+use self::entry::{Body, Entry};
 pub use self::readiness::Readiness;
 use crate::outcome::HOST;
-use crate::{Config, Event, Hook, Layer, Mode, Outcome, Report, Sandbox, Status};
+use crate::{Config, Event, Failure, Hook, Layer, Mode, Outcome, Report, Sandbox, Status};
 
 /// Past this many events whose background hooks have not finished, those of further events are
 /// dropped, and the outcome says so.
@@ -74,7 +74,13 @@ impl Hooks {
     /// Starts with the config's hooks. No plugin is read until an event needs it, or
     /// [`Hooks::prepare`] is called.
     pub fn new(sandbox: Sandbox, config: Config) -> Self {
-        let hooks = Self::scope(sandbox, None, watch::Sender::default());
+        Self::scope(sandbox, None, watch::Sender::default()).beside(config)
+    }
+
+    /// A scope with this config's hooks alone, such as a newer version of the policy. It shares the
+    /// sandbox, and the background work that [`Hooks::finish_background`] waits for.
+    pub fn beside(&self, config: Config) -> Self {
+        let hooks = Self::scope(self.0.sandbox.clone(), None, self.0.background.clone());
         hooks.edit(|own| own.add(config.hooks.into_iter().map(|hook| hooks.entry(hook))));
         hooks
     }
@@ -138,7 +144,7 @@ impl Hooks {
         let judge = async || {
             let registry = self.registry();
             let mut outcome = judge::judge(&registry, event.clone(), None).await;
-            self.start_background(registry, &mut outcome);
+            self.start_background_in(registry, &mut outcome);
             outcome
         };
         match admission::request_of(&event) {
@@ -151,6 +157,11 @@ impl Hooks {
     /// [`Hooks::run_background`]. A hook that has not answered by the deadline fails.
     pub async fn judge(&self, event: impl Into<Arc<Event>>, deadline: Option<Instant>) -> Outcome {
         judge::judge(&self.registry(), event.into(), deadline).await
+    }
+
+    /// Starts the background hooks that [`Hooks::judge`] has left pending, on the Tokio runtime.
+    pub fn start_background(&self, outcome: &mut Outcome) {
+        self.start_background_in(self.registry(), outcome);
     }
 
     /// Runs the background hooks of these names on an event, and waits for them.
@@ -171,6 +182,17 @@ impl Hooks {
             registry.entries.iter().filter(|entry| entry.hook.name != HOST).map(|entry| Readiness::of(entry)),
         )
         .await
+    }
+
+    /// Stores a value for every plugin that has the `state` grant, as if the plugin had. With a
+    /// session, it goes into that session's scope.
+    pub async fn set_state(&self, session: Option<&str>, key: &str, value: &[u8]) -> Result<(), Failure> {
+        for entry in &self.registry().entries {
+            if let Body::Wasm(program) = &entry.body {
+                program.set_state(session, key, value).await?;
+            }
+        }
+        Ok(())
     }
 
     fn scope(sandbox: Sandbox, parent: Option<(Self, Inherit)>, background: watch::Sender<()>) -> Self {
@@ -202,7 +224,7 @@ impl Hooks {
         Arc::new(registry)
     }
 
-    fn start_background(&self, registry: Arc<Registry>, outcome: &mut Outcome) {
+    fn start_background_in(&self, registry: Arc<Registry>, outcome: &mut Outcome) {
         let (event, names) = (outcome.event.clone(), outcome.pending());
         if names.is_empty() {
             return;

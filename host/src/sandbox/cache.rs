@@ -13,6 +13,9 @@ use tempfile::NamedTempFile;
 
 use crate::private::make_private;
 
+const MAX_BYTES: u64 = 2 << 30;
+const MAX_ENTRIES: usize = 20_000;
+
 /// The name of an entry: a digest of all that its content depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Key(String);
@@ -85,12 +88,34 @@ impl Cache {
             file.write_all(&crc32fast::hash(content).to_le_bytes())?;
             Ok(file.persist(folder.join(&key.0))?)
         });
+        // Small entries come by the hundred, so only one in sixteen pays for a look at the folder.
+        if content.len() > 64 << 10 || key.0.starts_with('0') {
+            prune(folder);
+        }
     }
 
     /// Waits until no other process is making the entry. The lock ends with the file, or the process.
     pub fn lock(&self, key: &Key) -> Option<File> {
         let file = File::create(self.folder().ok()?.join(key.with_extension("lock").0)).ok()?;
         file.lock().ok().map(|()| file)
+    }
+}
+
+/// Drops the entries that were used longest ago, as far as the file system keeps track of that.
+fn prune(folder: &Path) {
+    let describe = |entry: fs::DirEntry| {
+        let file = entry.metadata().ok()?;
+        Some((file.accessed().ok().max(file.modified().ok()), file.len(), entry.path()))
+    };
+    let mut entries: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+    entries.sort();
+    let mut bytes = 0;
+    for (number, (_, length, path)) in entries.iter().rev().enumerate() {
+        bytes += length;
+        if bytes > MAX_BYTES || number >= MAX_ENTRIES {
+            let _ = fs::remove_file(path);
+        }
     }
 }
 

@@ -9,12 +9,13 @@ use futures_util::future::{BoxFuture, Shared};
 use tokio::sync::oneshot;
 use wasmtime::component::Component;
 
-use super::Sandbox;
 use super::bindings::PluginPre;
 use super::cache::Key;
 use super::guest::Guest;
 use super::isolate::{Compiler, Refusal};
+use super::{Sandbox, inspect};
 use crate::Failure;
+use crate::plugin::Binary;
 
 /// A component that is ready to instantiate.
 pub(super) type Linked = PluginPre<Guest>;
@@ -45,6 +46,12 @@ impl Sandbox {
         Ok(Key::new("cwasm", &[&[&engine[..]], parts].concat()))
     }
 
+    /// The code of a plugin as it is, from wherever that comes soonest.
+    pub(super) fn code_of(&self, binary: &Binary) -> Result<Code, Failure> {
+        let key = self.code_key(&[binary.sha256.as_bytes()])?;
+        Ok(self.find_code(&key).unwrap_or_else(|| self.compile(key, binary.bytes.to_vec())))
+    }
+
     /// The code, if it is in memory, on its way, or in the cache.
     pub(super) fn find_code(&self, key: &Key) -> Option<Code> {
         let in_memory = self.shared.compiled.lock().get(key).cloned();
@@ -69,12 +76,8 @@ impl Sandbox {
     }
 
     fn compile_now(&self, key: &Key, wasm: &[u8]) -> Result<Linked, Failure> {
-        match wasm {
-            [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => {
-                return Err(invalid("it is a core module, not a component"));
-            }
-            [0, b'a', b's', b'm', ..] => {}
-            _ => return Err(invalid("it is not WebAssembly")),
+        if let Some(what) = inspect::wrong_file(wasm) {
+            return Err(invalid(what));
         }
         let _lock = self.shared.cache.lock(key);
         if let Some(component) = self.load(key) {
@@ -119,7 +122,11 @@ impl Sandbox {
     }
 
     fn link(&self, component: &Component) -> Result<Linked, Failure> {
-        self.machine()?.link(component).and_then(PluginPre::new).map_err(invalid)
+        let machine = self.machine()?;
+        let linked = machine.link(component).and_then(PluginPre::new);
+        linked.map_err(|error| {
+            inspect::wrong_world(&machine.engine, component).map_or_else(|| invalid(error), invalid)
+        })
     }
 }
 

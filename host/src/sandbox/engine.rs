@@ -11,6 +11,7 @@ use wasmtime_wasi::p2::bindings::cli::environment;
 use wasmtime_wasi::p2::bindings::filesystem::preopens;
 
 use super::bindings::wasmhook::plugin::{payload, state, workspace};
+use super::grants::files;
 use super::guest::{Guest, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::ticker::Ticker;
 use crate::Grant;
@@ -110,6 +111,10 @@ fn linker(engine: &Engine) -> Result<Linker<Guest>> {
         guest.looking_for(Grant::Read).filesystem()
     })?;
     environment::add_to_linker::<_, WasiCli>(&mut linker, |guest| guest.looking_for(Grant::Env).cli())?;
+
+    linker
+        .instance("wasi:filesystem/types@0.2.12")?
+        .func_wrap_async("[method]descriptor.open-at", files::open_at)?;
 
     // Every hash map asks for this seed. Answering it without the WASI context keeps such plugins
     // fit for a snapshot; see `Guest::used_wasi`.

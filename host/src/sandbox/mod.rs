@@ -10,11 +10,11 @@ mod compile;
 mod engine;
 mod grants;
 mod guest;
+mod inspect;
 mod isolate;
 mod log;
 mod program;
 mod snapshot;
-
 mod ticker;
 
 use std::fmt;
@@ -27,6 +27,7 @@ use self::cache::Cache;
 pub(crate) use self::call::Call;
 use self::compile::Compiled;
 use self::engine::{Machine, SLOTS};
+pub use self::inspect::Inspection;
 pub(crate) use self::program::Program;
 use crate::Failure;
 
@@ -40,6 +41,8 @@ pub struct Sandbox {
     shared: Arc<Shared>,
     state_folder: Option<PathBuf>,
     dry_run: bool,
+    /// Where a dry run may make changes all the same.
+    scratch: Option<PathBuf>,
     compiler: Option<isolate::Compiler>,
 }
 
@@ -76,7 +79,7 @@ impl Sandbox {
             slots: Semaphore::new(SLOTS as usize),
             observer_slots: Semaphore::new(SLOTS as usize / 4),
         });
-        Self { shared, state_folder: crate::state_folder(), dry_run: false, compiler: None }
+        Self { shared, state_folder: crate::state_folder(), dry_run: false, scratch: None, compiler: None }
     }
 
     /// Keeps hooks' state here instead of in the user's [`state_folder`](crate::state_folder).
@@ -90,6 +93,13 @@ impl Sandbox {
     #[must_use]
     pub fn dry_run(self) -> Self {
         Self { dry_run: true, ..self }
+    }
+
+    /// A dry run that may change this one folder, and keeps hooks' state there.
+    #[must_use]
+    pub fn dry_run_in(self, folder: impl Into<PathBuf>) -> Self {
+        let folder = folder.into();
+        Self { scratch: Some(folder.clone()), ..self.dry_run().with_state_folder(folder) }
     }
 
     /// Why compiled code is not being kept on disk, if it is not.

@@ -3,29 +3,35 @@
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, Semaphore};
+use tokio::time::timeout;
 use wasmtime::Store;
 
 use super::cache::Key;
 use super::call::{Budget, Call};
 use super::compile::{Code, Linked};
+use super::engine::SLOTS;
 use super::grants::Granted;
 use super::guest::Guest;
 use super::{Sandbox, bindings, snapshot};
 use crate::matcher::Selector;
 use crate::plugin::Binary;
-use crate::{Event, Failure, Hook, Limits, Manifest, Mode, Plugin, Response, dialect};
+use crate::{Event, Failure, Hook, Limits, Manifest, Mode, Plugin, Response, Signer, dialect};
 
 pub(crate) struct Program {
     sandbox: Sandbox,
     plugin: Plugin,
     pinned: Option<String>,
+    signers: Option<Arc<[Signer]>>,
+    verified: OnceLock<Result<(), Failure>>,
     settings: String,
     limits: Limits,
     granted: Arc<Granted>,
     enforced: bool,
     facts: OnceLock<Facts>,
     ready: OnceCell<Ready>,
+    /// One slow hook gets only some of the slots, so that it cannot hold up the others.
+    share: Semaphore,
 }
 
 /// What a first run of `describe` and `configure` showed. It is cached, so that a later process
@@ -50,13 +56,16 @@ impl Program {
         Self {
             granted: Arc::new(Granted::new(hook, &sandbox)),
             sandbox,
+            signers: hook.signers.clone().filter(|_| plugin.builtin_name().is_none()),
             plugin,
             pinned: hook.sha256.clone(),
+            verified: OnceLock::new(),
             settings: hook.settings.to_string(),
             limits: hook.limits,
             enforced: hook.mode == Mode::Enforce,
             facts: OnceLock::new(),
             ready: OnceCell::new(),
+            share: Semaphore::new(SLOTS as usize / 4),
         }
     }
 
@@ -104,22 +113,32 @@ impl Program {
             let answer =
                 plugin.wasmhook_plugin_hook().call_handle(&mut *store, &event.as_ref().into()).await?;
             let response = answer.map_err(Failure::Error)?.into();
-            if let Some(transaction) = store.data_mut().transaction.take().filter(|_| !self.granted.dry_run) {
+            if let Some(transaction) =
+                store.data_mut().transaction.take().filter(|_| self.granted.keeps_state())
+            {
                 transaction.commit()?;
             }
             Ok(response)
         };
+        let Ok(_share) = timeout(self.limits.timeout, self.share.acquire()).await else {
+            return Failure::Overloaded.into();
+        };
         self.sandbox.call(Budget::new(self.limits, event.size, self.enforced), work).await
+    }
+
+    pub async fn set_state(&self, session: Option<&str>, key: &str, value: &[u8]) -> Result<(), Failure> {
+        self.granted.set_state(session, key, value).await
     }
 
     fn binary(&self) -> Result<&Binary, Failure> {
         let binary = self.plugin.binary()?;
-        match &self.pinned {
-            Some(pinned) if *pinned != binary.sha256 => {
-                Err(Failure::Altered { pinned: pinned.clone(), actual: binary.sha256.clone() })
-            }
-            _ => Ok(binary),
+        if let Some(pinned) = self.pinned.as_ref().filter(|pinned| **pinned != binary.sha256) {
+            return Err(Failure::Altered { pinned: pinned.clone(), actual: binary.sha256.clone() });
         }
+        if let Some(signers) = &self.signers {
+            self.verified.get_or_init(|| self.plugin.verify(signers)).clone()?;
+        }
+        Ok(binary)
     }
 
     fn facts_key(&self, binary: &Binary) -> Key {
@@ -184,9 +203,7 @@ impl Program {
     }
 
     fn plain_code(&self) -> Result<Code, Failure> {
-        let (sandbox, binary) = (&self.sandbox, self.binary()?);
-        let key = sandbox.code_key(&[binary.sha256.as_bytes()])?;
-        Ok(sandbox.find_code(&key).unwrap_or_else(|| sandbox.compile(key, binary.bytes.to_vec())))
+        self.sandbox.code_of(self.binary()?)
     }
 
     async fn snapshot_code(&self) -> Result<Code, Failure> {

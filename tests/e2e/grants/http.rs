@@ -116,14 +116,8 @@ fn time_bodies_and_the_number_of_requests_are_bounded() {
 
 #[test]
 fn tls_works_with_a_trusted_certificate_and_with_no_other() {
-    let [ours, another] =
-        [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
-    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(ours.signing_key.serialize_der());
-    #[allow(deprecated, reason = "ring is the only provider that is built")]
-    let tls = rustls::ServerConfig::builder()
-        .with_no_client_auth()
-        .with_single_cert(vec![ours.cert.der().clone()], key.into());
-    let server = Server::start(Some(tls.unwrap()));
+    let [(tls, ours), (_, another)] = [(); 2].map(|()| crate::tls());
+    let server = Server::start(Some(tls));
 
     let project = granted(&server.grant());
     let trusting = |pem| {
@@ -133,9 +127,9 @@ fn tls_works_with_a_trusted_certificate_and_with_no_other() {
             event.as_bytes(),
         )
     };
-    trusting(another.cert.pem()).assert_failed_closed("certificate");
+    trusting(another).assert_failed_closed("certificate");
     assert!(server.requests().is_empty());
-    assert_eq!(result(trusting(ours.cert.pem())), "200 2");
+    assert_eq!(result(trusting(ours)), "200 2");
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn the_store_needs_its_grant_and_is_opened_only_when_used() {
     let project = granted("state = true");
     assert_eq!(result(take(&project, "sleep 0")), "done");
     assert!(project.feed(&["explain", "set a 1; get a"], "").stdout.contains("done; 1"));
-    assert!(!project.home.join(".local").exists());
+    assert!(!project.home.join(".local/state/wasmhook/state").exists());
 
     assert_eq!(result(take(&project, "set a 1; set b 2; delete b")), "done; done; done");
     assert!(project.feed(&["explain", "get a; set a 3"], "").stdout.contains("1; done"));

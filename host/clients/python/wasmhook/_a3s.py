@@ -9,7 +9,7 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
-from ._client import TIMEOUT_SECONDS, Client, Json, Path
+from ._client import TIMEOUT_SECONDS, Client, Json, Path, events_of
 
 GATES = ("pre_tool_use", "pre_prompt", "pre_planning", "pre_run_control")
 OTHERS = ("post_tool_use", "post_response", "session_end", "on_error")
@@ -76,7 +76,7 @@ def register_a3s(
                 _abort(session, answer["reason"])
             return answer
 
-    for event in dict.fromkeys((*GATES, *OTHERS, *events)):
+    for event in events_of((*GATES, *OTHERS), events):
         try:
             limits = {"timeout_ms": (TIMEOUT_SECONDS + 5) * 1000}
             session.register_hook(f"wasmhook-{event}", event, None, limits, partial(handle, event))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ._client import TIMEOUT_SECONDS, Client, Json, Path
+from ._client import TIMEOUT_SECONDS, Client, Json, Path, events_of
 
 if TYPE_CHECKING:
     from claude_agent_sdk import HookMatcher
@@ -52,7 +52,7 @@ def claude_hooks(
                 on_failure="block" if event in GATES else None,
             )
         ]
-        for event in (*GATES, *OTHERS, *events)
+        for event in events_of((*GATES, *OTHERS), events)
     }
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +57,14 @@ class Client:
     def _command(self, event: str) -> list[Path]:
         config = ["--config", os.path.abspath(self.config)] if self.config else []
         return [self.binary, "run", "--runtime", self.runtime, "--hook-event", event, *config]
+
+
+def events_of(usual: Iterable[str], more: Iterable[str]) -> list[str]:
+    """The events to register. A slip in their names would otherwise leave policy off."""
+    events = list(dict.fromkeys((*usual, *more)))
+    if isinstance(more, str) or not all(name.isidentifier() for name in events):
+        raise TypeError("`events` is a list of the runtime's own event names")
+    return events
 
 
 def _answer(status: int | None, stdout: bytes, stderr: bytes) -> Json:

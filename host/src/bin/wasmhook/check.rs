@@ -5,18 +5,24 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use serde::Serialize;
+use serde_json::{Value, json};
 use wasmhook::{Hooks, Layer, Mode, Readiness, Source};
 
-use crate::{Policy, block_on, sandbox, terminal};
+use crate::terminal::Output;
+use crate::{Policy, block_on, sandbox};
 
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
     policy: Policy,
+    #[command(flatten)]
+    output: Output,
 }
 
 /// One line of a report.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
+#[serde(tag = "level", content = "text", rename_all = "lowercase")]
 pub enum Finding {
     Ok(String),
     Warning(String),
@@ -43,9 +49,10 @@ impl fmt::Display for Finding {
 
 impl Check {
     pub fn print(self) -> Result<ExitCode> {
-        let (findings, _) = survey(&self.policy)?;
-        terminal::print(&Vec::from_iter(findings.iter().map(Finding::to_string)));
+        let (findings, hooks) = survey(&self.policy)?;
         let errors = findings.iter().filter(|finding| matches!(finding, Finding::Error(_))).count();
+        let json = json!({"ok": errors == 0, "findings": findings, "hooks": list(&hooks)});
+        self.output.print(&Vec::from_iter(findings.iter().map(Finding::to_string)), &json);
         ensure!(errors == 0, "the policy has {errors} error(s)");
         Ok(ExitCode::SUCCESS)
     }
@@ -72,7 +79,20 @@ pub fn survey(policy: &Policy) -> Result<(Vec<Finding>, Vec<Readiness>)> {
     Ok((findings, hooks))
 }
 
-pub fn layer_name(layer: Layer) -> &'static str {
+pub fn list(hooks: &[Readiness]) -> Value {
+    let one = |hook: &Readiness| json!({"hook": hook.hook, "layer": hook.layer, "mode": hook.mode, "plugin": hook.plugin, "sha256": hook.sha256});
+    hooks.iter().map(one).collect()
+}
+
+/// All that makes gates deny.
+pub fn faults(sources: &[Source], hooks: &[Readiness]) -> Vec<String> {
+    let broken = sources.iter().filter_map(|source| Some(source.error.as_ref()?.to_string()));
+    broken
+        .chain(hooks.iter().filter_map(|hook| Some(format!("{}: {}", hook.hook, hook.failure.as_ref()?))))
+        .collect()
+}
+
+fn layer_name(layer: Layer) -> &'static str {
     match layer {
         Layer::Standard => "standard",
         Layer::System => "system",

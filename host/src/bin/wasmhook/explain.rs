@@ -7,10 +7,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use wasmhook::{Action, Decision, Environment, Mode, Outcome, Report, Runtime, Status};
+use serde_json::json;
+use wasmhook::{Action, Decision, Environment, Mode, Outcome, Record, Report, Runtime, Status};
 
 use crate::run::read_event;
-use crate::{Policy, block_on, sandbox, terminal};
+use crate::terminal::{Output, field};
+use crate::{Policy, block_on, sandbox};
 
 #[derive(Args)]
 pub struct Explain {
@@ -25,6 +27,8 @@ pub struct Explain {
     runtime: Runtime,
     #[command(flatten)]
     policy: Policy,
+    #[command(flatten)]
+    output: Output,
 }
 
 impl Explain {
@@ -58,13 +62,12 @@ impl Explain {
         lines.push(String::new());
         lines.extend(describe_outcome(&outcome));
         lines.push(field("Answer", &shorten(&reply.json.to_string())));
-        terminal::print(&lines);
+        let mut json = json!(Record::with_reasons(&outcome));
+        (json["reason"], json["notes"], json["answer"]) =
+            (json!(outcome.reason()), json!(outcome.adjustments), reply.json);
+        self.output.print(&lines, &json);
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn field(label: &str, text: &str) -> String {
-    format!("{label:<10}{}", text.replace('\n', "\n          "))
 }
 
 fn shorten(text: &str) -> String {
@@ -74,7 +77,7 @@ fn shorten(text: &str) -> String {
     }
 }
 
-fn describe_action(action: &Action) -> String {
+pub fn describe_action(action: &Action) -> String {
     shorten(&match action {
         Action::Run(command) => format!("run {}", command.text),
         Action::Read(path) => format!("read {path}"),

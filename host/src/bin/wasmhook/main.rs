@@ -1,10 +1,16 @@
 //! The `wasmhook` command: a thin shell around the library's public API.
 
+mod author;
+mod canary;
 mod check;
 mod detach;
 mod explain;
+mod files;
+mod history;
 mod run;
+mod serve;
 mod setup;
+mod ship;
 mod terminal;
 mod trust;
 
@@ -14,7 +20,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser};
-use wasmhook::{Environment, Event, Folders, Hooks, Layers, Runtime, Sandbox};
+use wasmhook::{Config, Environment, Event, Folders, Hooks, Layers, Runtime, Sandbox};
 
 /// Runs an AI coding agent's hooks as sandboxed WebAssembly components.
 #[derive(Parser)]
@@ -22,6 +28,8 @@ use wasmhook::{Environment, Event, Folders, Hooks, Layers, Runtime, Sandbox};
 enum Command {
     /// Be the hook: read one event on stdin, and print one answer on stdout
     Run(run::Run),
+    /// Be the hook over HTTP
+    Serve(serve::Serve),
     /// Show how a command or an event would be judged, without side effects
     Explain(explain::Explain),
     /// Validate the config, and compile the plugins that it names
@@ -34,6 +42,30 @@ enum Command {
     Doctor(setup::doctor::Doctor),
     /// Let this project's wasmhook.toml have its grants
     Trust(trust::Trust),
+    /// Make a plugin project, with one rule and its tests
+    New(author::new::New),
+    /// Build a plugin project into NAME.wasm
+    Build(author::build::Build),
+    /// Run the cases in *.test.toml files
+    Test(author::test::Test),
+    /// Show what a plugin is, wants and can reach
+    Inspect(author::inspect::Inspect),
+    /// Make a key pair for signing plugins
+    Keygen(ship::sign::Keygen),
+    /// Sign a plugin
+    Sign(ship::sign::Sign),
+    /// Upload a plugin to an OCI registry
+    Push(ship::registry::Push),
+    /// Fetch a plugin, and pin it in the config
+    Add(ship::add::Add),
+    /// List or sum up the audit log
+    Log(history::log::Log),
+    /// Show which past decisions a new policy would change
+    Replay(history::replay::Replay),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of wasmhook.toml
+    Schema,
     /// Compile the component on stdin, within limits
     #[command(hide = true)]
     Compile,
@@ -57,7 +89,11 @@ impl Policy {
 
     /// The layers for an agent that is started in the current folder.
     fn here(&self) -> Layers {
-        self.layers(&Environment::of_process(Runtime::Claude).folders())
+        let mut environment = Environment::of_process(Runtime::Claude);
+        // Claude Code names that folder as the project, also inside a larger repository.
+        let has_policy = environment.cwd.join("wasmhook.toml").exists();
+        environment.project = environment.project.or(has_policy.then(|| environment.cwd.clone()));
+        self.layers(&environment.folders())
     }
 
     fn hooks(&self, sandbox: Sandbox, event: &Event) -> Hooks {
@@ -66,8 +102,27 @@ impl Policy {
 }
 
 fn sandbox() -> Sandbox {
-    Sandbox::one_shot(wasmhook::cache_folder())
-        .with_compiler(env::current_exe().unwrap_or_default(), &["compile"])
+    compiling_apart(Sandbox::one_shot(wasmhook::cache_folder()))
+}
+
+fn long_lived_sandbox() -> Sandbox {
+    compiling_apart(Sandbox::long_lived(wasmhook::cache_folder()))
+}
+
+fn compiling_apart(sandbox: Sandbox) -> Sandbox {
+    // On Linux this stays our own binary, even once an upgrade has replaced its file.
+    let binary = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() };
+    sandbox.with_compiler(binary.unwrap_or_default(), &["compile"])
+}
+
+#[allow(deprecated, reason = "the alternative is a large C library, which every `run` would load")]
+fn set_up_tls() {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+fn print(text: &str) -> anyhow::Result<ExitCode> {
+    terminal::print(&[text.to_owned()]);
+    Ok(ExitCode::SUCCESS)
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
@@ -83,6 +138,23 @@ fn main() -> ExitCode {
         Ok(Command::Uninstall(uninstall)) => uninstall.work(),
         Ok(Command::Doctor(doctor)) => doctor.work(),
         Ok(Command::Trust(trust)) => trust.work(),
+        Ok(Command::Serve(serve)) => serve.work(),
+        Ok(Command::New(new)) => new.work(),
+        Ok(Command::Build(build)) => build.work(),
+        Ok(Command::Test(test)) => test.work(),
+        Ok(Command::Inspect(inspect)) => inspect.work(),
+        Ok(Command::Keygen(keygen)) => keygen.work(),
+        Ok(Command::Sign(sign)) => sign.work(),
+        Ok(Command::Push(push)) => push.work(),
+        Ok(Command::Add(add)) => add.work(),
+        Ok(Command::Log(log)) => log.work(),
+        Ok(Command::Replay(replay)) => replay.work(),
+        Ok(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "wasmhook", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+        Ok(Command::Schema) => print(&format!("{:#}", Config::schema())),
         Ok(Command::Compile) => Sandbox::be_compiler().map_err(Into::into),
         Ok(Command::Finish(finish)) => finish.work(),
         Err(usage) if usage.use_stderr() && is_hook_call() => return run::Run::salvage(&usage),

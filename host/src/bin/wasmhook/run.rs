@@ -8,17 +8,11 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use clap::{Args, value_parser};
-use wasmhook::{
-    Environment, Event, Failure, Hook, Hooks, Layers, MAX_EVENT_BYTES, Outcome, Response, Runtime,
-};
+use wasmhook::{Audit, Environment, Event, Failure, Hooks, Layers, MAX_EVENT_BYTES, Outcome, Runtime};
 
-use crate::{Policy, block_on, detach, sandbox, terminal};
+use crate::{Policy, block_on, canary, detach, sandbox, terminal};
 
-/// A tool that is always denied, and has no side effects, so that `doctor` can test any policy.
-pub const CANARY: &str = "wasmhook-canary";
-pub const CANARY_ANSWER: &str = "The canary has reached wasmhook.";
-
-const DEFAULT_DEADLINE_MS: u64 = 25_000;
+pub const DEFAULT_DEADLINE_MS: u64 = 25_000;
 
 #[derive(Args, Clone)]
 pub struct Run {
@@ -40,6 +34,7 @@ struct Call {
     run: Run,
     environment: Environment,
     event: OnceLock<Arc<Event>>,
+    audit: OnceLock<Audit>,
     /// Held by whichever thread answers, until the process ends.
     answering: Mutex<()>,
 }
@@ -74,8 +69,13 @@ impl Run {
         let hooks_deadline = Instant::now() + allowed - (allowed / 10).min(Duration::from_millis(500));
         let mut environment = Environment::of_process(self.runtime);
         environment.hook_event = self.hook_event.clone();
-        let call =
-            Arc::new(Call { run: self, environment, event: OnceLock::new(), answering: Mutex::new(()) });
+        let call = Arc::new(Call {
+            run: self,
+            environment,
+            event: OnceLock::new(),
+            audit: OnceLock::new(),
+            answering: Mutex::new(()),
+        });
 
         let watched = call.clone();
         let watchdog = thread::Builder::new().spawn(move || {
@@ -94,23 +94,20 @@ impl Call {
     /// Returns only if it could not answer.
     fn judge(&self, misuse: Option<Failure>, deadline: Instant) -> io::Result<std::convert::Infallible> {
         let decoded = self.run.runtime.decode(&read_event(io::stdin().lock())?, &self.environment);
-        let event = match decoded {
-            Ok(event) => self.event.get_or_init(|| Arc::new(event)).clone(),
-            Err(error) => self.finish(match misuse {
-                Some(misuse) => Outcome::failed(error.into_outcome().event, misuse),
-                None => error.into_outcome(),
-            }),
+        let decoded = decoded.map(Arc::new).map_err(|error| error.into_outcome());
+        let event =
+            self.event.get_or_init(|| decoded.as_ref().unwrap_or_else(|outcome| &outcome.event).clone());
+        let config = match &misuse {
+            Some(misuse) => Layers::system().load().failing(misuse.clone()),
+            None => self.run.policy.layers(&event.folders).load(),
         };
-        let is_canary = event.tool.as_ref().is_some_and(|tool| tool.native_name == CANARY);
-        let hooks = match misuse {
-            Some(misuse) => Hooks::new(sandbox(), Layers::system().load().failing(misuse)),
-            None if is_canary => self.run.policy.hooks(sandbox().dry_run(), &event),
-            None => self.run.policy.hooks(sandbox(), &event),
-        };
-        if is_canary {
-            hooks.register(Hook::from_async(CANARY, async |_| Ok(Response::deny(CANARY_ANSWER))));
+        let _ = config.audit().map(|audit| self.audit.set(audit));
+        if let Err(unreadable) = decoded {
+            self.finish(misuse.map_or(unreadable, |misuse| Outcome::failed(event.clone(), misuse)));
         }
-        block_on(async { self.finish(hooks.judge(event, Some(deadline)).await) })
+        let hooks =
+            if canary::is(event) { canary::hooks(sandbox(), config) } else { Hooks::new(sandbox(), config) };
+        block_on(async { self.finish(hooks.judge(event.clone(), Some(deadline)).await) })
     }
 
     fn fail(&self, failure: Failure) -> ! {
@@ -132,12 +129,22 @@ impl Call {
         if !reply.stderr.is_empty() {
             let _ = writeln!(io::stderr(), "{}", terminal::plain(&reply.stderr));
         }
-        if outcome.reports.iter().all(|report| report.hook != CANARY)
-            && let Err(error) = detach::leftovers(&self.run, &outcome)
-        {
-            let _ = writeln!(io::stderr(), "wasmhook: the background hooks could not be started: {error}");
+        if !canary::is(&outcome.event) {
+            self.follow_up(&outcome);
         }
         process::exit(if printed.is_err() && outcome.event.gate { 2 } else { reply.exit_code.into() })
+    }
+
+    /// Nothing here changes the answer.
+    fn follow_up(&self, outcome: &Outcome) {
+        if let (Some(audit), Some(event)) = (self.audit.get(), self.event.get())
+            && let Err(error) = audit.append(&audit.line(event, outcome))
+        {
+            let _ = writeln!(io::stderr(), "wasmhook: the audit log cannot be written: {error}");
+        }
+        if let Err(error) = detach::leftovers(&self.run, outcome) {
+            let _ = writeln!(io::stderr(), "wasmhook: the background hooks could not be started: {error}");
+        }
     }
 }
 

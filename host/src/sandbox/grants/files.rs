@@ -3,10 +3,17 @@
 use std::path::Path;
 use std::{env, fs, io};
 
+use wasmtime::StoreContextMut;
+use wasmtime::component::Resource;
+use wasmtime_wasi::filesystem::WasiFilesystemView;
+use wasmtime_wasi::p2::bindings::filesystem::types::{
+    Descriptor, DescriptorFlags, DescriptorType, ErrorCode, HostDescriptor, OpenFlags, PathFlags,
+};
 use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
 use super::Granted;
 use super::workspace::follow_links;
+use crate::sandbox::guest::Guest;
 use crate::{Failure, Folders, Grant};
 
 /// The granted variables that are set.
@@ -32,7 +39,7 @@ pub(in crate::sandbox) fn open_folders(
         let (Grant::Read(given) | Grant::Write(given)) = grant else { continue };
         let path = folders.resolve(given);
         // The innermost grant decides, so a `read` must not take away from a `write` around it.
-        let writable = within_write(&path) && !granted.dry_run;
+        let writable = within_write(&path) && granted.may_change(follow_links(&path).as_ref());
         let failure = |error: &dyn std::fmt::Display| {
             Failure::Unavailable(format!("its granted folder {path} cannot be opened: {error}"))
         };
@@ -65,4 +72,31 @@ pub(in crate::sandbox) fn open_folders(
         }
     }
     Ok(())
+}
+
+type Opened = wasmtime::Result<(Result<Resource<Descriptor>, ErrorCode>,)>;
+
+/// WASI's `open-at`, but for files and folders only. Opening a pipe would block a thread for good.
+pub(in crate::sandbox) fn open_at(
+    mut store: StoreContextMut<'_, Guest>,
+    (folder, follow, path, how, access): (
+        Resource<Descriptor>,
+        PathFlags,
+        String,
+        OpenFlags,
+        DescriptorFlags,
+    ),
+) -> Box<dyn Future<Output = Opened> + Send + '_> {
+    Box::new(async move {
+        let mut files = store.data_mut().filesystem();
+        let found = files.stat_at(Resource::new_borrow(folder.rep()), follow, path.clone()).await;
+        let usual = [DescriptorType::RegularFile, DescriptorType::Directory, DescriptorType::SymbolicLink];
+        if found.is_ok_and(|file| !usual.contains(&file.type_)) {
+            return Ok((Err(ErrorCode::Unsupported),));
+        }
+        Ok((match files.open_at(folder, follow, path, how, access).await {
+            Ok(opened) => Ok(opened),
+            Err(error) => Err(error.downcast()?),
+        },))
+    })
 }

@@ -5,7 +5,7 @@ mod http;
 mod state;
 mod workspace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(super) use self::http::Http;
 pub(super) use self::state::Transaction;
@@ -16,6 +16,8 @@ pub(super) struct Granted {
     pub list: Vec<Grant>,
     /// Whether nothing may be changed or sent.
     pub dry_run: bool,
+    /// Where a dry run may make changes all the same.
+    scratch: Option<PathBuf>,
     state_file: Option<PathBuf>,
 }
 
@@ -25,7 +27,16 @@ impl Granted {
         Self {
             list: hook.grants.clone(),
             dry_run: sandbox.dry_run,
+            scratch: sandbox.scratch.clone(),
             state_file: folder.map(|folder| state::file(folder, hook)),
         }
+    }
+
+    fn may_change(&self, path: &Path) -> bool {
+        !self.dry_run || self.scratch.as_ref().is_some_and(|folder| path.starts_with(folder))
+    }
+
+    pub fn keeps_state(&self) -> bool {
+        self.state_file.as_deref().is_some_and(|file| self.may_change(file))
     }
 }

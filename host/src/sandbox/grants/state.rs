@@ -8,6 +8,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 use sha2::{Digest, Sha256};
 use wasmtime::Result;
 
+use super::Granted;
 use crate::private::make_private;
 use crate::sandbox::bindings::wasmhook::plugin::state::{self, Scope};
 use crate::sandbox::guest::Guest;
@@ -86,6 +87,22 @@ impl Transaction {
         Ok(FORMAT)
     }
 
+    fn set(&self, session: &str, key: &str, value: &[u8], life_ms: Option<u64>) -> Result<(), Failure> {
+        let life = life_ms.into_iter().chain((!session.is_empty()).then_some(SESSION_LIFE_MS)).min();
+        let expires = life.map(|life| self.now_ms.saturating_add_unsigned(life));
+        let insert = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)";
+        self.connection.execute(insert, params![session, key, value, expires]).map_err(unavailable)?;
+
+        // Each entry also counts for what SQLite spends on it.
+        let total = "SELECT sum(octet_length(session) + octet_length(key) + length(value) + 32) FROM entries";
+        match self.connection.query_one(total, [], |row| row.get(0)).map_err(unavailable)? {
+            ..=QUOTA_BYTES => Ok(()),
+            _ => Err(Failure::Unavailable(
+                "its state would be over the quota of 1 MB. Have the plugin delete entries, or let them expire".into(),
+            )),
+        }
+    }
+
     pub fn commit(self) -> Result<(), Failure> {
         self.connection.execute_batch("COMMIT").map_err(unavailable)
     }
@@ -95,15 +112,26 @@ fn unavailable(error: rusqlite::Error) -> Failure {
     Failure::Unavailable(format!("its state cannot be used: {error}"))
 }
 
+fn column(session: Option<&str>) -> String {
+    session.map_or(String::new(), |id| format!(":{id}"))
+}
+
+impl Granted {
+    pub async fn set_state(&self, session: Option<&str>, key: &str, value: &[u8]) -> Result<(), Failure> {
+        let Some(file) = self.state_file.clone().filter(|_| self.keeps_state()) else { return Ok(()) };
+        let transaction = Transaction::begin(file, false).await?;
+        transaction.set(&column(session), key, value, None)?;
+        transaction.commit()
+    }
+}
+
 impl Guest {
     /// The transaction, and the scope's value in the `session` column.
     async fn state(&mut self, scope: Scope) -> Result<(&mut Transaction, String), Failure> {
         let (event, granted) = self.require(Grant::State)?;
-        let session = match scope {
-            Scope::Hook => String::new(),
-            Scope::Session => format!(":{}", event.session_id.as_deref().unwrap_or_default()),
-        };
-        let (file, dry_run) = (granted.state_file.clone(), granted.dry_run);
+        let session =
+            column((scope == Scope::Session).then(|| event.session_id.as_deref().unwrap_or_default()));
+        let (file, dry_run) = (granted.state_file.clone(), !granted.keeps_state());
         let transaction = match self.transaction.take() {
             Some(open) => open,
             None => {
@@ -136,19 +164,8 @@ impl state::Host for Guest {
         value: Vec<u8>,
         expires_after_ms: Option<u64>,
     ) -> Result<()> {
-        let (Transaction { connection, now_ms }, session) = self.state(scope).await?;
-        let life =
-            expires_after_ms.into_iter().chain((scope == Scope::Session).then_some(SESSION_LIFE_MS)).min();
-        let expires = life.map(|life| now_ms.saturating_add_unsigned(life));
-        let insert = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)";
-        connection.execute(insert, params![session, key, value, expires]).map_err(unavailable)?;
-
-        // Each entry also counts for what SQLite spends on it.
-        let total = "SELECT sum(octet_length(session) + octet_length(key) + length(value) + 32) FROM entries";
-        if connection.query_one(total, [], |row| row.get::<_, i64>(0)).map_err(unavailable)? > QUOTA_BYTES {
-            Err(Failure::Unavailable("its state would be over the quota of 1 MB. Have the plugin delete entries, or let them expire".into()))?;
-        }
-        Ok(())
+        let (transaction, session) = self.state(scope).await?;
+        Ok(transaction.set(&session, &key, &value, expires_after_ms)?)
     }
 
     async fn delete(&mut self, scope: Scope, key: String) -> Result<()> {

@@ -89,6 +89,13 @@ fn misbehave(act: &str) -> Result<()> {
             black_box(());
         },
         "sleep" => std::thread::sleep(Duration::MAX),
+        "poll" => loop {
+            wasip2::clocks::monotonic_clock::subscribe_duration(0).block();
+        },
+        "leak-handles" => loop {
+            std::mem::forget(wasip2::clocks::monotonic_clock::subscribe_duration(0));
+        },
+        "draw-random" => drop(wasip2::random::random::get_random_bytes(1 << 30)),
         "eat-memory" => loop {
             std::mem::forget(black_box(Vec::<u8>::with_capacity(1 << 20)));
         },

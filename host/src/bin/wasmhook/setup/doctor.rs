@@ -1,10 +1,9 @@
 //! `wasmhook doctor`: finds what leaves policy silently off.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 use wasmhook::{Environment, Readiness, Runtime};
@@ -12,10 +11,11 @@ use wasmhook::{Environment, Readiness, Runtime};
 use super::handler::Launcher;
 use super::settings::{Installed, Settings};
 use super::target::Target;
-use super::{opencode, read};
-use crate::check::{Finding, survey};
-use crate::run::{CANARY, CANARY_ANSWER};
-use crate::{Policy, terminal};
+use super::{opencode, probe};
+use crate::Policy;
+use crate::check::{Finding, list, survey};
+use crate::files::read;
+use crate::terminal::Output;
 
 #[derive(Args)]
 pub struct Doctor {
@@ -23,6 +23,8 @@ pub struct Doctor {
     runtime: Option<Runtime>,
     #[command(flatten)]
     policy: Policy,
+    #[command(flatten)]
+    output: Output,
 }
 
 /// What a runtime's files hold.
@@ -48,7 +50,14 @@ impl Doctor {
         setups.retain(|(_, setup)| !setup.ours.is_empty() || !setup.findings.is_empty());
 
         let (mut lines, mut faults, mut surveyed) = (Vec::new(), 0, None);
+        let mut sections = Vec::new();
         let mut report = |heading: &str, findings: &[Finding]| {
+            let as_error = |finding: &Finding| match finding {
+                Finding::Mistake(text) => Finding::Error(text.clone()),
+                other => other.clone(),
+            };
+            let findings = Vec::from_iter(findings.iter().map(as_error));
+            sections.push(json!({"about": heading, "findings": findings}));
             faults += findings.iter().filter(|finding| finding.is_fault()).count();
             lines.extend(
                 [format!("{heading}:")]
@@ -82,7 +91,8 @@ impl Doctor {
                 &[Finding::Error(format!("wasmhook is not installed; run `wasmhook install {name}`"))],
             );
         }
-        terminal::print(&lines);
+        let hooks = list(surveyed.as_ref().map_or(&[], |(_, hooks)| hooks));
+        self.output.print(&lines, &json!({"ok": faults == 0, "sections": sections, "hooks": hooks}));
         ensure!(faults == 0, "policy is not fully on: {faults} fault(s)");
         Ok(ExitCode::SUCCESS)
     }
@@ -105,7 +115,15 @@ impl Setup {
         for file in files {
             let Some(text) = read(&file)? else { continue };
             if let Some(launcher) = opencode::launcher(&text) {
-                let mut args = vec!["run", "--runtime", "opencode"];
+                let mut args = vec![
+                    "run",
+                    "--runtime",
+                    "opencode",
+                    "--hook-event",
+                    "tool.execute.before",
+                    "--deadline-ms",
+                    "25000",
+                ];
                 args.extend(launcher.config.iter().flat_map(|config| ["--config", config]));
                 let handler = json!({"command": launcher.binary, "args": args});
                 setup.ours.push((
@@ -134,17 +152,9 @@ impl Setup {
 
     fn examine(&self, target: &Target, hooks: &[Readiness], root: &Path) -> Vec<Finding> {
         let (runtime, mut findings) = (target.runtime, self.findings.clone());
-        let first = runtime.usual_events().next().map_or("", |registration| registration.event);
-        for (file, ours) in self.ours.iter().filter(|(_, ours)| ours.event == first) {
-            findings.push(match canary(runtime, &ours.handler, first, root) {
-                Ok(()) => Finding::Ok(format!("the command in {} denied the canary", file.display())),
-                Err(error) => Finding::Error(format!(
-                    "the command in {} does not work: {error:#}. Install again",
-                    file.display()
-                )),
-            });
-        }
-        findings.extend(self.disabled(target).into_iter().chain(self.hobbled(runtime)).map(Finding::Error));
+        findings.extend(probe::all(target, &self.ours, root));
+        findings
+            .extend(self.disabled(target, root).into_iter().chain(self.hobbled(runtime)).map(Finding::Error));
 
         // Our OpenCode plugin passes every event on.
         let is_registered =
@@ -174,7 +184,7 @@ impl Setup {
     }
 
     /// The runtime's own switches. Of two files that set one, the later wins.
-    fn disabled(&self, target: &Target) -> Vec<String> {
+    fn disabled(&self, target: &Target, root: &Path) -> Vec<String> {
         let switches =
             [("/disableAllHooks", true), ("/allowManagedHooksOnly", true), ("/hooksConfig/enabled", false)];
         let is_managed = self
@@ -199,10 +209,13 @@ impl Setup {
             .filter(|(_, all)| lists_us(all))
             .map(|(file, _)| format!("`hooksConfig.disabled` in {} lists wasmhook", file.display()));
 
-        let codex: toml::Table = toml::from_str(&codex_config(target)).unwrap_or_default();
-        let is_off = |key: &&str| {
-            codex.get("features").and_then(|features| features.get(*key)?.as_bool()) == Some(false)
-        };
+        let project = read(&root.join(".codex/config.toml"))
+            .ok()
+            .flatten()
+            .filter(|_| target.runtime == Runtime::Codex);
+        let codex = [project.unwrap_or_default(), codex_config(target)]
+            .map(|text| toml::from_str::<Value>(&text).unwrap_or_default());
+        let is_off = |key: &&str| codex.iter().find_map(|all| all["features"][key].as_bool()) == Some(false);
         let features = ["hooks", "codex_hooks"]
             .into_iter()
             .filter(is_off)
@@ -269,30 +282,4 @@ fn codex_config(target: &Target) -> String {
         .filter(|_| target.runtime == Runtime::Codex)
         .map(|folder| folder.join("config.toml"));
     file.and_then(|file| read(&file).ok()?).unwrap_or_default()
-}
-
-/// Runs the handler's own command line, as the runtime would, on a call that `run` always denies.
-fn canary(runtime: Runtime, handler: &Value, event: &str, root: &Path) -> Result<()> {
-    let line = handler["command"].as_str().or(handler["bash"].as_str()).unwrap_or_default();
-    let mut command = Command::new(if handler["args"].is_array() { line } else { "sh" });
-    match handler["args"].as_array() {
-        Some(args) => command.args(args.iter().filter_map(Value::as_str)),
-        None => command.args(["-c", line]),
-    };
-    let payload = match runtime {
-        Runtime::OpenCode => {
-            json!({"hook": event, "directory": root, "input": {"tool": CANARY}, "output": {"args": {}}})
-        }
-        _ => json!({"hook_event_name": event, "cwd": root, "tool_name": CANARY, "tool_input": {}}),
-    };
-
-    command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().with_context(|| format!("cannot start {line}"))?;
-    // A command that is not there reads nothing.
-    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(payload.to_string().as_bytes()));
-    let ended = child.wait_with_output()?;
-    if ended.status.success() && String::from_utf8_lossy(&ended.stdout).contains(CANARY_ANSWER) {
-        return Ok(());
-    }
-    bail!("{}: {}", ended.status, String::from_utf8_lossy(&ended.stderr).trim().replace('\n', " "))
 }

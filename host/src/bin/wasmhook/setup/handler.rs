@@ -12,6 +12,7 @@ const FAIL_CLOSED: &str =
     r#""$0" "$@" || { [ $? = 2 ] || echo "wasmhook could not run; see wasmhook doctor" >&2; exit 2; }"#;
 
 /// The start of every command line: the binary, and the config if one was given.
+#[derive(Clone, PartialEq)]
 pub struct Launcher {
     pub binary: String,
     pub config: Option<String>,
@@ -52,25 +53,30 @@ impl Launcher {
         Ok(handler)
     }
 
-    /// Reads back one of our entries, also one that was written by hand or for a binary elsewhere.
+    /// Reads back an entry that does nothing but call us, also one that was written by hand or for a
+    /// binary elsewhere. One that was written by hand for a config of its own is the user's.
     pub fn of(handler: &Value) -> Option<Self> {
         let line = handler["command"].as_str().or(handler["bash"].as_str())?;
-        let words = match handler["args"].as_array() {
+        let words: Vec<String> = match handler["args"].as_array() {
             Some(args) => {
                 [line].into_iter().chain(args.iter().filter_map(Value::as_str)).map(str::to_owned).collect()
             }
             None => shlex::split(line)?,
         };
-        let is_ours = |pair: &&[String]| {
-            let named = Path::new(&pair[0]).file_stem().is_some_and(|name| name == "wasmhook");
-            pair[1] == "run"
-                && (named
-                    || ["--runtime", "--hook-event"].iter().all(|flag| words.iter().any(|word| word == flag)))
+        let words = Vec::from_iter(words.iter().map(String::as_str));
+        let [binary, "run", flags @ ..] =
+            words.strip_prefix(&["/bin/sh", "-c", FAIL_CLOSED]).unwrap_or(&words)
+        else {
+            return None;
         };
-        let binary = words.windows(2).find(is_ours)?[0].clone();
-        Some(Self {
-            binary,
-            config: words.windows(2).find(|pair| pair[0] == "--config").map(|pair| pair[1].clone()),
-        })
+        let (pairs, []) = flags.as_chunks::<2>() else { return None };
+        let flag = |name| pairs.iter().find(|[given, _]| *given == name).map(|[_, value]| *value);
+        let all @ [_, event, _, config] =
+            ["--runtime", "--hook-event", "--deadline-ms", "--config"].map(flag);
+
+        let named = Path::new(binary).file_stem().is_some_and(|name| name == "wasmhook");
+        let is_ours = all.iter().flatten().count() == pairs.len()
+            && (all[..3].iter().all(Option::is_some) || named && (event.is_some() || config.is_none()));
+        is_ours.then(|| Self { binary: (*binary).to_owned(), config: config.map(str::to_owned) })
     }
 }

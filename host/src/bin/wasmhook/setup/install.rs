@@ -1,18 +1,21 @@
 //! `wasmhook install` and `wasmhook uninstall`.
 
+use std::net::SocketAddr;
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use serde_json::json;
 use wasmhook::{Environment, Hooks, Registration, Runtime};
 
 use super::handler::Launcher;
 use super::settings::Settings;
 use super::target::Target;
-use super::{opencode, read, replace};
-use crate::{Policy, block_on, sandbox, terminal};
+use super::{http, opencode};
+use crate::files::{read, replace, replace_private};
+use crate::{Policy, block_on, check, sandbox, serve, terminal};
 
 #[derive(Args)]
 pub struct Uninstall {
@@ -33,6 +36,9 @@ pub struct Install {
     /// The command for the runtime to start, instead of this binary's path
     #[arg(long, value_name = "COMMAND")]
     binary: Option<String>,
+    /// Have Claude Code call `wasmhook serve`. This puts the token into its settings
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = serve::ADDRESS, conflicts_with = "project")]
+    http: Option<SocketAddr>,
     #[command(flatten)]
     policy: Policy,
 }
@@ -53,8 +59,7 @@ impl Uninstall {
             let settings = Settings::parse(target, &text, &file)?;
             let present = !settings.installed().is_empty();
             settings.set(&[]).with_context(|| format!("{} is left as it is", file.display()))?;
-            let is_empty = target.owns_file()
-                && settings.value()["hooks"].as_object().is_some_and(|events| events.is_empty());
+            let is_empty = target.owns_file() && settings.value() == json!({"version": 1, "hooks": {}});
             (present, (!is_empty).then(|| settings.text()))
         };
         match rest {
@@ -76,55 +81,68 @@ impl Install {
         let ((target, file), runtime) = (self.place.locate()?, self.place.runtime);
         let text_of =
             |path: PathBuf| path.into_os_string().into_string().ok().context("the path is not UTF-8");
+        let old = if self.print { None } else { read(&file)? };
+        let settings = (runtime != Runtime::OpenCode)
+            .then(|| Settings::parse(target, old.as_deref().unwrap_or_default(), &file));
+        let settings = settings.transpose()?;
+
+        // Installing again must not switch off what was on.
+        let installed = settings.as_ref().map(Settings::installed).unwrap_or_default();
+        let former = installed.iter().find_map(|ours| Launcher::of(&ours.handler));
+        let former = former.or_else(|| opencode::launcher(old.as_deref()?));
+        let on_the_path =
+            former.as_ref().map(|former| former.binary.clone()).filter(|name| name == "wasmhook");
+        let given = self.policy.config.as_ref().map(|file| text_of(path::absolute(file)?)).transpose()?;
         let launcher = Launcher {
-            binary: self.binary.map_or_else(|| text_of(env::current_exe()?), Ok)?,
-            config: self.policy.config.as_ref().map(|file| text_of(path::absolute(file)?)).transpose()?,
+            binary: self.binary.or(on_the_path).map_or_else(|| text_of(env::current_exe()?), Ok)?,
+            config: given.or(former.and_then(|former| former.config)),
         };
 
+        ensure!(self.http.is_none() || runtime == Runtime::Claude, "only Claude Code has HTTP hooks");
+        let server = self.http.map(|address| anyhow::Ok((address, serve::token::obtain()?))).transpose()?;
+
         // Compiling now makes the first call fast, and shows which events the plugins want.
-        let config = self.policy.here().load();
-        let broken: Vec<_> =
-            config.sources().iter().filter_map(|source| Some(source.error.as_ref()?.to_string())).collect();
-        let hooks = block_on(Hooks::new(sandbox(), config).prepare())?;
+        let config = Policy { config: launcher.config.as_ref().map(PathBuf::from) }.here().load();
+        let hooks = block_on(Hooks::new(sandbox(), config.clone()).prepare())?;
         let mut events: Vec<Registration> = runtime.usual_events().collect();
-        for wanted in hooks.iter().flat_map(|hook| hook.events_on(runtime)) {
+        let kept = installed.iter().filter_map(|ours| runtime.registration(&ours.event));
+        for wanted in hooks.iter().flat_map(|hook| hook.events_on(runtime)).chain(kept) {
             events.extend((!events.contains(&wanted)).then_some(wanted));
         }
 
-        let old = if self.print { None } else { read(&file)? };
-        let new = if runtime == Runtime::OpenCode {
-            ensure!(
-                old.as_deref().is_none_or(|text| opencode::launcher(text).is_some()),
-                "{} is not ours, and is left as it is",
-                file.display()
-            );
-            opencode::plugin(&launcher)
-        } else {
-            let settings = Settings::parse(target, old.as_deref().unwrap_or_default(), &file)?;
-            let handlers = events
-                .iter()
-                .map(|event| Ok((event.event, launcher.handler(runtime, *event)?)))
-                .collect::<Result<Vec<_>>>()?;
+        let new = if let Some(settings) = settings {
+            let handler = |event: &Registration| {
+                let over_http =
+                    server.as_ref().and_then(|(address, token)| http::handler(*address, token, *event));
+                Ok((event.event, over_http.map_or_else(|| launcher.handler(runtime, *event), Ok)?))
+            };
+            let handlers = events.iter().map(handler).collect::<Result<Vec<_>>>()?;
             settings.set(&handlers).with_context(|| format!("{} is left as it is", file.display()))?;
             settings.text()
+        } else {
+            let is_ours = old.as_deref().is_none_or(|text| opencode::launcher(text).is_some());
+            ensure!(is_ours, "{} is not ours, and is left as it is", file.display());
+            opencode::plugin(&launcher)
         };
         if self.print {
             print!("{new}");
             return Ok(ExitCode::SUCCESS);
         }
         if old.as_ref() != Some(&new) {
-            replace(&file, new.as_bytes())?;
+            (if server.is_some() { replace_private } else { replace })(&file, new.as_bytes())?;
         }
 
-        let failures =
-            hooks.iter().filter_map(|hook| Some(format!("{}: {}", hook.hook, hook.failure.as_ref()?)));
-        let mut lines = vec![format!("wasmhook is in {}, with {} hooks.", file.display(), hooks.len())];
+        let mut lines =
+            vec![format!("wasmhook is in {}. The policy has {} hooks.", file.display(), hooks.len())];
         lines.extend(
-            broken
-                .into_iter()
-                .chain(failures)
-                .map(|fault| format!("warning: gates deny until this is mended: {fault}")),
+            launcher.config.iter().map(|config| format!("It reads {config}, until it is uninstalled.")),
         );
+        let faults = check::faults(config.sources(), &hooks);
+        lines.extend(faults.iter().map(|fault| format!("warning: gates deny until this is mended: {fault}")));
+        lines.extend(self.http.map(|address| {
+            let config = launcher.config.map_or(String::new(), |file| format!(" --config {file}"));
+            format!("Keep `wasmhook serve --listen {address}{config}` running. Without it, gates deny.")
+        }));
         lines.push(format!("{} `wasmhook doctor` checks that it is on.", target.next_step));
         terminal::print(&lines);
         Ok(ExitCode::SUCCESS)

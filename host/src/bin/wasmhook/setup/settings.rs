@@ -67,7 +67,7 @@ impl Settings {
         for (event, groups) in value["hooks"].as_object().into_iter().flatten() {
             for group in groups.as_array().into_iter().flatten() {
                 let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
-                let ours = handlers.iter().filter(|handler| Launcher::of(handler).is_some());
+                let ours = handlers.iter().filter(|handler| is_ours(handler));
                 found.extend(ours.map(|handler| Installed {
                     event: event.clone(),
                     handler: handler.clone(),
@@ -113,12 +113,18 @@ impl Settings {
         if let Some(hooks) = root.get("hooks").filter(|hooks| {
             had_ours
                 && self.target.grouped
-                && hooks.object_value().is_some_and(|all| all.properties().is_empty())
+                && hooks
+                    .object_value()
+                    .is_some_and(|all| all.to_string().split_whitespace().collect::<String>() == "{}")
         }) {
             hooks.remove();
         }
         Ok(())
     }
+}
+
+fn is_ours(handler: &Value) -> bool {
+    Launcher::of(handler).is_some() || super::http::is_ours(handler)
 }
 
 /// A runtime reads the last of two equal keys, and an editor shows the first.
@@ -137,9 +143,7 @@ fn prune(entries: &CstArray, keep: &mut dyn FnMut(&Value) -> bool) -> bool {
     for entry in entries.elements() {
         let value = entry.to_serde_value().unwrap_or_default();
         let inner = entry.as_object().and_then(|group| group.array_value("hooks"));
-        if !keep(&value)
-            && inner.map_or_else(|| Launcher::of(&value).is_some(), |inner| prune(&inner, &mut |_| false))
-        {
+        if !keep(&value) && inner.map_or_else(|| is_ours(&value), |inner| prune(&inner, &mut |_| false)) {
             entry.remove();
         }
     }

@@ -1,0 +1,116 @@
+//! Tries the handlers that are installed.
+
+use std::env;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use wasmhook::Runtime;
+
+use super::handler::Launcher;
+use super::http;
+use super::settings::Installed;
+use super::target::Target;
+use crate::canary;
+use crate::check::Finding;
+
+pub fn all(target: &Target, installed: &[(PathBuf, Installed)], root: &Path) -> Vec<Finding> {
+    let first = target.runtime.usual_events().next().map_or("", |registration| registration.event);
+    let is_projects = |file: &Path| target.file(None).is_ok_and(|own| own != file) && file.starts_with(root);
+    let judge = |(file, ours): &(PathBuf, Installed)| {
+        let proven = installed.iter().find(|(other, ours)| other == file && ours.event == first);
+        let checked = is_sound(target.runtime, ours, proven.map(|(_, proven)| proven)).and_then(|()| {
+            if ours.event != first {
+                return Ok(None);
+            }
+            ensure!(
+                !is_projects(file) || starts_only_us(target.runtime, ours),
+                "it is the project's own choice of program, so it was not run"
+            );
+            send_canary(target.runtime, &ours.handler, first, root).map(Some)
+        });
+        let (file, event) = (file.display(), &ours.event);
+        match checked {
+            Ok(sent) => sent.map(|()| Finding::Ok(format!("the command in {file} denied the canary"))),
+            Err(error) => Some(Finding::Error(format!(
+                "our {event} hook in {file} does not work: {error:#}. Install again"
+            ))),
+        }
+    };
+    installed.iter().filter_map(judge).collect()
+}
+
+/// What `install` would write in this handler's place.
+fn expected(runtime: Runtime, ours: &Installed) -> Option<Value> {
+    let registration = runtime.registration(&ours.event)?;
+    match Launcher::of(&ours.handler) {
+        Some(launcher) => launcher.handler(runtime, registration).ok(),
+        None => http::handler(crate::serve::ADDRESS.parse().ok()?, "", registration),
+    }
+}
+
+/// Only one handler of a file gets the canary, so the others must be like it.
+fn is_sound(runtime: Runtime, ours: &Installed, proven: Option<&Installed>) -> Result<()> {
+    let Some(expected) = expected(runtime, ours).filter(|_| runtime != Runtime::OpenCode) else {
+        return Ok(());
+    };
+    for (key, wanted) in expected.as_object().into_iter().flatten() {
+        let given = &ours.handler[key];
+        let fits = match key.as_str() {
+            "timeout" | "timeoutSec" => given.is_null() || given.as_f64() >= wanted.as_f64(),
+            "type" | "onFailure" | "failClosed" => given == wanted,
+            _ => true,
+        };
+        ensure!(fits, "its `{key}` must be {wanted}");
+    }
+    let launchers = Launcher::of(&ours.handler).zip(proven.and_then(|proven| Launcher::of(&proven.handler)));
+    ensure!(
+        launchers.is_none_or(|(own, proven)| own == proven),
+        "it names another binary or config than the rest"
+    );
+    Ok(())
+}
+
+/// A cloned repository's settings must not get to run anything of theirs.
+fn starts_only_us(runtime: Runtime, ours: &Installed) -> bool {
+    let is_us =
+        |binary: &str| binary == "wasmhook" || env::current_exe().is_ok_and(|own| own == Path::new(binary));
+    Launcher::of(&ours.handler).is_some_and(|launcher| is_us(&launcher.binary))
+        && (ours.handler["args"].is_array()
+            || expected(runtime, ours).is_some_and(|line| line["command"] == ours.handler["command"]))
+}
+
+/// Runs the handler's own command line, as the runtime would, on a call that `run` always denies.
+fn send_canary(runtime: Runtime, handler: &Value, event: &str, root: &Path) -> Result<()> {
+    let line = handler["command"].as_str().or(handler["bash"].as_str()).unwrap_or_default();
+    let mut command = Command::new(if handler["args"].is_array() { line } else { "sh" });
+    match handler["args"].as_array() {
+        Some(args) => command.args(args.iter().filter_map(Value::as_str)),
+        None => command.args(["-c", line]),
+    };
+    let payload = match runtime {
+        Runtime::OpenCode => {
+            json!({"hook": event, "directory": root, "input": {"tool": canary::TOOL}, "output": {"args": {}}})
+        }
+        _ => json!({"hook_event_name": event, "cwd": root, "tool_name": canary::TOOL, "tool_input": {}}),
+    };
+
+    if http::is_ours(handler) {
+        ensure!(
+            http::post(handler, &payload)?.contains(canary::ANSWER),
+            "something else answers at its address"
+        );
+        return Ok(());
+    }
+    command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().with_context(|| format!("cannot start {line}"))?;
+    // A command that is not there reads nothing.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(payload.to_string().as_bytes()));
+    let ended = child.wait_with_output()?;
+    if ended.status.success() && String::from_utf8_lossy(&ended.stdout).contains(canary::ANSWER) {
+        return Ok(());
+    }
+    bail!("{}: {}", ended.status, String::from_utf8_lossy(&ended.stderr).trim().replace('\n', " "))
+}

@@ -1,0 +1,85 @@
+//! Gets a plugin and its signature into memory, from a path, a URL or a registry.
+
+use std::path::Path;
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use futures_util::{Stream, StreamExt};
+use reqwest::{StatusCode, Url};
+use wasmhook::{MAX_PLUGIN_BYTES, Plugin};
+
+use super::registry;
+use crate::set_up_tls;
+
+/// How long a server may stay silent.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Fetched {
+    pub wasm: Vec<u8>,
+    pub signature: Option<String>,
+    /// Where it is from, without its version or any secret. A file has no source.
+    pub source: Option<String>,
+}
+
+pub async fn fetch(given: &str) -> Result<Fetched> {
+    if given.to_lowercase().starts_with("https://") {
+        // A URL may hold a token, so errors do not repeat it.
+        return download(given.parse()?).await.context("cannot download the plugin");
+    }
+    if given.to_lowercase().starts_with("http://") {
+        bail!("a plugin is only downloaded over https");
+    }
+    if Path::new(given).exists() || given.ends_with(".wasm") && !given.starts_with("oci://") {
+        let plugin = Plugin::file(given);
+        return Ok(Fetched {
+            wasm: plugin.content()?.to_vec(),
+            signature: plugin.signature()?,
+            source: None,
+        });
+    }
+    let reference = registry::reference(given).with_context(|| format!("there is no file {given}"))?;
+    registry::pull(&reference).await.with_context(|| format!("cannot pull {reference}"))
+}
+
+async fn download(url: Url) -> Result<Fetched> {
+    set_up_tls();
+    let client = reqwest::Client::builder()
+        .https_only(true)
+        .connect_timeout(PATIENCE)
+        .read_timeout(PATIENCE)
+        .build()?;
+    let get = async |url: Url, limit| {
+        let response = client.get(url).send().await.map_err(reqwest::Error::without_url)?;
+        match response.status() {
+            StatusCode::OK => Ok(Ok(collect(response.bytes_stream(), limit).await?)),
+            status => anyhow::Ok(Err(status)),
+        }
+    };
+    let wasm = get(url.clone(), MAX_PLUGIN_BYTES)
+        .await?
+        .map_err(|status| anyhow::anyhow!("the server says {status}"))?;
+
+    let mut beside = url.clone();
+    beside.set_path(&format!("{}.minisig", url.path()));
+    // Some servers answer any path with a page of their own.
+    let signature = get(beside, 1 << 20).await?.ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let signature = signature.filter(|text| text.starts_with("untrusted comment:"));
+    let folder = url.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+    Ok(Fetched { wasm, signature, source: Some(format!("{}{folder}/", url.origin().ascii_serialization())) })
+}
+
+pub async fn collect<E>(
+    stream: impl Stream<Item = Result<impl AsRef<[u8]>, E>>,
+    limit: u64,
+) -> Result<Vec<u8>>
+where
+    anyhow::Error: From<E>,
+{
+    let (mut stream, mut bytes) = (pin!(stream), Vec::new());
+    while let Some(piece) = stream.next().await {
+        bytes.extend_from_slice(piece?.as_ref());
+        ensure!(bytes.len() as u64 <= limit, "it is over {} MB", limit >> 20);
+    }
+    Ok(bytes)
+}

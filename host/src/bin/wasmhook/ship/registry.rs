@@ -1,0 +1,129 @@
+//! Plugins in an OCI registry, in the layout of the CNCF's Wasm artifact.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+use docker_credential::{CredentialRetrievalError, DockerCredential};
+use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
+use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest, WASM_LAYER_MEDIA_TYPE};
+use oci_client::secrets::RegistryAuth;
+use oci_client::{Client, Reference};
+use serde_json::json;
+use wasmhook::{Inspection, MAX_PLUGIN_BYTES, Plugin};
+
+use super::fetch::{self, Fetched, PATIENCE};
+use crate::{block_on, sandbox, set_up_tls, terminal};
+
+const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
+const LAYER_TYPE: &str = "application/wasm";
+
+/// The manifest's annotation that holds the signature, since the layout has only one layer.
+const SIGNATURE: &str = "wasmhook.minisig";
+
+#[derive(Args)]
+pub struct Push {
+    /// The plugin. A signature beside it goes along
+    file: PathBuf,
+    /// Such as ghcr.io/acme/no-deploys:1.0.0
+    #[arg(value_parser = reference)]
+    reference: Reference,
+}
+
+/// A mistyped path must not turn into a pull from Docker Hub, so the registry has to be named.
+pub fn reference(text: &str) -> Result<Reference> {
+    let text = text.trim_start_matches("oci://");
+    let is_host =
+        |host: &str| !host.starts_with(['.', '~']) && (host.contains(['.', ':']) || host == "localhost");
+    match text.split_once('/') {
+        Some((host, _)) if is_host(host) => Ok(text.parse()?),
+        _ => bail!("a reference starts with its registry, as in ghcr.io/acme/no-deploys:1.0.0"),
+    }
+}
+
+/// As with Docker, a registry on loopback needs no TLS.
+fn client(reference: &Reference) -> Result<Client> {
+    set_up_tls();
+    let host = reference.registry().split(':').next().unwrap_or_default();
+    let plain = matches!(host, "localhost" | "127.0.0.1").then(|| reference.registry().to_owned());
+    Ok(Client::try_from(ClientConfig {
+        protocol: ClientProtocol::HttpsExcept(Vec::from_iter(plain)),
+        connect_timeout: Some(PATIENCE),
+        read_timeout: Some(PATIENCE),
+        ..ClientConfig::default()
+    })?)
+}
+
+fn credentials(reference: &Reference) -> Result<RegistryAuth> {
+    let server = match reference.registry() {
+        "docker.io" => "https://index.docker.io/v1/",
+        other => other,
+    };
+    match docker_credential::get_credential(server) {
+        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
+        Ok(DockerCredential::IdentityToken(_)) => {
+            bail!("Docker has an identity token for {server}; log in with a password or an access token")
+        }
+        Err(CredentialRetrievalError::CredentialDecodingError) => {
+            bail!("Docker's credentials for {server} are damaged")
+        }
+        Err(_) => Ok(RegistryAuth::Anonymous),
+    }
+}
+
+impl Push {
+    pub fn work(self) -> Result<ExitCode> {
+        let (plugin, reference) = (Plugin::file(&self.file), &self.reference);
+        let Inspection { manifest, imports, .. } =
+            block_on(sandbox().inspect(&plugin))?.with_context(|| format!("{plugin} is not pushed"))?;
+        let signature = plugin.signature()?;
+        let changed = |file: &PathBuf| file.metadata().and_then(|file| file.modified()).ok();
+        if signature.is_some() && changed(&plugin.signature_file()) < changed(&self.file) {
+            eprintln!("warning: {plugin} is newer than its signature; if it has changed, sign it again");
+        }
+
+        let layers = [ImageLayer::new(plugin.content()?.to_vec(), LAYER_TYPE.to_owned(), None)];
+        let about = json!({
+            "architecture": "wasm",
+            "os": "wasip2",
+            "layerDigests": [layers[0].sha256_digest()],
+            "component": {"exports": ["wasmhook:plugin/hook@1.0.0"], "imports": imports},
+        });
+        let config = Config::new(about.to_string(), CONFIG_TYPE.to_owned(), None);
+        let mut notes = BTreeMap::from([
+            ("org.opencontainers.image.title".to_owned(), manifest.name),
+            ("org.opencontainers.image.version".to_owned(), manifest.version),
+        ]);
+        let signed = if signature.is_some() { "signed" } else { "unsigned" };
+        notes.extend(signature.map(|text| (SIGNATURE.to_owned(), text)));
+        let mut manifest = OciImageManifest::build(&layers, &config, Some(notes));
+        manifest.media_type = Some(OCI_IMAGE_MEDIA_TYPE.to_owned());
+
+        let (client, auth) = (client(reference)?, credentials(reference)?);
+        block_on(client.push(reference, &layers, config, &auth, Some(manifest)))?
+            .with_context(|| format!("cannot push to {reference}"))?;
+        terminal::print(&[format!(
+            "{plugin} is at {reference}, {signed}, with sha256 {}.",
+            plugin.sha256()?
+        )]);
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+pub async fn pull(reference: &Reference) -> Result<Fetched> {
+    let client = client(reference)?;
+    let (manifest, _) = client.pull_image_manifest(reference, &credentials(reference)?).await?;
+    let is_wasm = |kind: &str| kind == LAYER_TYPE || kind == WASM_LAYER_MEDIA_TYPE;
+    let layer = manifest.layers.iter().find(|layer| is_wasm(&layer.media_type));
+    let layer = layer.ok_or_else(|| anyhow!("it is not a Wasm artifact, but perhaps a container image"))?;
+    // The stream ends in an error unless it has the layer's digest.
+    let wasm = fetch::collect(client.pull_blob_stream(reference, layer).await?, MAX_PLUGIN_BYTES).await?;
+    let signature = manifest.annotations.and_then(|mut notes| notes.remove(SIGNATURE));
+    Ok(Fetched {
+        wasm,
+        signature,
+        source: Some(format!("{}/{}", reference.registry(), reference.repository())),
+    })
+}

@@ -1,0 +1,179 @@
+//! Plugins that no compiler would make, and machines in trouble, through both `run` and `serve`.
+
+use std::fs;
+use std::process::Command;
+
+use wasmhook_tests::{Project, Ran, Server, bash, hook, repository};
+
+use crate::project;
+
+/// A plugin that passes, with these pieces of WebAssembly text put in. Its answer is at 1024.
+fn crafted(pieces: &[(&str, &str)]) -> Vec<u8> {
+    let template = r#"(module
+        (memory (export "memory") 20) (;more;)
+        (data (i32.const 16) "\40\00\00\00\01\00\00\00") (data (i32.const 64) "\50\00\00\00\0b\00\00\00")
+        (data (i32.const 80) "tool.before")
+        (func (export "cabi_realloc") (param i32 i32 i32 i32) (result i32) (;realloc;) i32.const 4096)
+        (func (export "wasmhook:plugin/hook@1.0.0#describe") (result i32) i32.const 0)
+        (func (export "wasmhook:plugin/hook@1.0.0#configure") (param i32 i32) (result i32) i32.const 512)
+        (func (export "wasmhook:plugin/hook@1.0.0#handle") (param i32) (result i32) (;handle;) i32.const 1024)
+        (func (export "cabi_post_wasmhook:plugin/hook@1.0.0#handle") (param i32) (;post;)))"#;
+    let text = pieces
+        .iter()
+        .fold(template.to_owned(), |text, (place, piece)| text.replace(&format!("(;{place};)"), piece));
+    let (mut module, mut resolve) = (wat::parse_str(text).unwrap(), wit_parser::Resolve::new());
+    let package = resolve.push_dir(repository().join("wit")).unwrap().0;
+    let world = resolve.select_world(&[package], None).unwrap();
+    wit_component::embed_component_metadata(
+        &mut module,
+        &resolve,
+        world,
+        wit_component::StringEncoding::UTF8,
+    )
+    .unwrap();
+    wit_component::ComponentEncoder::default().module(&module).unwrap().encode().unwrap()
+}
+
+fn store(address: u32, value: u32) -> String {
+    format!("(i32.store (i32.const {address}) (i32.const {value}))")
+}
+
+/// Each hook sees only the command that is its number.
+fn numbered(number: usize, plugin: &str, terms: &str) -> String {
+    hook(&format!("h{number}"), plugin, &format!("command_pattern = '^{number}$'\n{terms}"))
+}
+
+/// Each fault is denied for its cause, and the next call is healthy.
+fn assert_each_fails(project: &Project, causes: &[&str]) {
+    let server = Server::start(project, &[]);
+    for (number, cause) in causes.iter().enumerate() {
+        let event = project.here(bash(&number.to_string()));
+        project.run(&event).assert_failed_closed(cause);
+        server.run(&event).assert_denied(cause);
+        server.run(&bash("ls")).assert_silent();
+    }
+}
+
+#[test]
+fn a_crafted_plugin_fails_for_its_cause() {
+    let (spin, ample) = ("(loop br 0)", "fuel = 1000000000000000\ntimeout_ms = 300");
+    let fill = "(drop (memory.grow (i32.const 1000))) (loop (memory.fill (i32.const 0) (i32.const 1) (i32.const 65000000)) br 0)";
+    let aliases = "(local $at i32) (loop
+        (i32.store offset=8192 (local.get $at) (i32.const 5)) (i32.store offset=8200 (local.get $at) (i32.const 500))
+        (br_if 0 (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 20))) (i32.const 1000000))))"
+        .to_owned()
+        + &store(1068, 8192)
+        + &store(1072, 50_000);
+    let instances =
+        format!("(component (core module $m) {})", "(core instance (instantiate $m))".repeat(2000));
+    let healthy = crafted(&[]);
+    let plugins = [
+        (crafted(&[("handle", spin)]), ample, "timed out"),
+        (crafted(&[("handle", spin)]), "fuel = 100000", "out of fuel"),
+        (crafted(&[("more", "(func $s (loop br 0)) (start $s)")]), "", "out of fuel"),
+        (crafted(&[("realloc", spin)]), "", "out of fuel"),
+        (crafted(&[("post", spin)]), "", "out of fuel"),
+        (crafted(&[("handle", fill)]), ample, "timed out"),
+        (crafted(&[("more", "(memory 60000)")]), "", "memory limit"),
+        (
+            crafted(&[("more", "(memory 1500)"), ("handle", "(drop (memory.grow (i32.const 1500)))")]),
+            "",
+            "memory limit",
+        ),
+        (crafted(&[("more", "(table 9000000 funcref)")]), "", "table"),
+        (wat::parse_str(instances).unwrap(), "", "cannot be loaded"),
+        (crafted(&[("handle", &aliases)]), "", "too much data"),
+        (crafted(&[("handle", &(store(0, u32::MAX) + &store(1052, 4)))]), "", "utf-8"),
+        (crafted(&[("handle", &(store(1048, 1 << 30) + &store(1052, 4)))]), "", "out of bounds"),
+        (crafted(&[("handle", &store(1032, 99))]), "", "discriminant"),
+        (healthy[..healthy.len() / 2].to_vec(), "", "cannot be loaded"),
+        (b"\x7fELF".to_vec(), "", "not WebAssembly"),
+    ];
+    let project = project();
+    let entry = |(number, (wasm, terms, _)): (usize, &(Vec<u8>, &str, &str))| {
+        numbered(number, project.write(format!("{number}.wasm"), wasm).to_str().unwrap(), terms)
+    };
+    let always = hook("healthy", project.write("healthy.wasm", &healthy).to_str().unwrap(), "");
+    let config =
+        format!("defaults = false\n{always}{}", plugins.iter().enumerate().map(entry).collect::<String>());
+    assert_each_fails(&project.config(config), &plugins.map(|(.., cause)| cause));
+}
+
+#[test]
+fn a_misbehaving_plugin_fails_for_its_cause() {
+    let acts = [
+        ("sleep", "timeout_ms = 200", "timed out"),
+        ("poll", "timeout_ms = 200\nfuel = 1000000000000000", "timed out"),
+        ("eat-memory", "", "memory limit"),
+        ("recurse", "", "stack overflow"),
+        ("huge", "", "too much data"),
+        ("panic", "", "strings snapped"),
+        ("exit", "", "exited with status 0"),
+        ("leak-handles", "", "trapped"),
+        ("draw-random", "", "trapped"),
+    ];
+    let entry = |(number, (act, terms, _))| {
+        numbered(number, "puppet", &format!("{terms}\nsettings = {{ act = '{act}' }}"))
+    };
+    assert_each_fails(
+        &project().config(acts.into_iter().enumerate().map(entry).collect::<String>()),
+        &acts.map(|(.., cause)| cause),
+    );
+}
+
+#[test]
+fn a_fifo_in_a_grant_is_refused_however_often_it_is_opened() {
+    let project =
+        project().config(format!("defaults = false\n{}", hook("r", "reacher", "grants = { read = ['.'] }")));
+    project.write("plain", "text");
+    assert!(Command::new("mkfifo").arg(project.root.join("pipe")).status().unwrap().success());
+    let [pipe, plain] = ["pipe", "plain"].map(|name| project.here(bash(&format!("fs-read {name}"))));
+
+    project.run(&pipe).assert_failed_closed("returned an error");
+    let server = Server::start(&project, &[]);
+    (0..600).for_each(|_| server.run(&pipe).assert_denied("returned an error"));
+    assert_eq!(server.run(&plain).json()["systemMessage"], "text");
+}
+
+#[test]
+fn a_live_server_outlasts_the_ruin_of_its_cache() {
+    let denying = |text| {
+        format!(
+            "defaults = false\n{}",
+            hook("p", "puppet", &format!("settings = {{ act = 'deny', text = '{text}' }}"))
+        )
+    };
+    let project = project().cold().config(denying("One."));
+    assert_eq!(project.feed(&["check"], "").code, 0);
+    let server = Server::start(&project, &[]);
+    project.cached("cwasm").iter().for_each(|entry| fs::write(entry, "").unwrap());
+    server.run(&bash("ls")).assert_denied("One.");
+    fs::remove_dir_all(&project.cache).unwrap();
+    let _project = project.config(denying("Two."));
+    server.run(&bash("ls")).assert_denied("Two.");
+}
+
+#[test]
+fn with_little_address_space_or_few_descriptors_nothing_passes_unjudged() {
+    let project = project();
+    assert_eq!(project.feed(&["check"], "").code, 0);
+    for limit in ["-v 2000000", "-n 4", "-n 6"] {
+        let mut shell = project.program("/bin/sh");
+        shell.args(["-c", &format!("ulimit {limit}; exec \"$0\" run")]).arg(&project.binary);
+        Ran::of(&mut shell, bash("rm -rf ~").to_string().as_bytes()).assert_denied("");
+    }
+}
+
+#[test]
+fn the_cache_drops_its_oldest_entries_past_its_limit() {
+    let project =
+        project().cold().config(format!("defaults = false\n{}", hook("p", "frozen-migrations", "")));
+    let old = fs::File::create(project.write("../.cache/wasmhook/old.cwasm", "")).unwrap();
+    old.set_len(3 << 30).unwrap();
+    old.set_times(
+        fs::FileTimes::new().set_accessed(std::time::UNIX_EPOCH).set_modified(std::time::UNIX_EPOCH),
+    )
+    .unwrap();
+    project.run(&bash("ls")).assert_silent();
+    assert!(matches!(&project.cached("cwasm")[..], [only] if !only.ends_with("old.cwasm")));
+}
