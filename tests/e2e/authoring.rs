@@ -72,14 +72,15 @@ fn a_whole_config_is_tested_with_files_and_state() {
     let project = project();
     project.write(
         "policy.toml",
-        wasmhook_tests::hook("r", "reacher", "command_pattern = '^get '\ngrants = { state = true }"),
+        wasmhook_tests::hook("r", "reacher", "command_pattern = '^(get|read) '\ngrants = { state = true, read = ['notes'] }"),
     );
     let cases = r#"
         config = "policy.toml"
         [[case]]
-        command = "git push --force-with-lease"
-        files = { ".git/HEAD" = "ref: refs/heads/main" }
-        decision = "ask"
+        command = "read notes/a"
+        files = { "notes/a" = "from a file" }
+        decision = "pass"
+        answer = "from a file"
         [[case]]
         command = "get a; session-get a"
         state = { a = "one" }

@@ -23,6 +23,7 @@ mod serve;
 mod setup;
 mod shipping;
 mod standard;
+mod stored;
 
 use serde_json::{Value, json};
 use wasmhook::{Config, Event, Hook, Hooks, Plugin, Response, Sandbox, Session};

@@ -198,12 +198,13 @@ fn the_event_and_its_payload_reach_the_plugin_whole() {
 #[tokio::test]
 async fn a_file_that_is_no_plugin_is_refused_as_what_it_is() {
     let real = std::fs::read(guest("puppet")).unwrap();
+    let unknown_import = r#"(component (import "a:b/c" (func)) (instance $i) (export "wasmhook:plugin/hook@1.0.0" (instance $i)))"#;
     for (bytes, cause) in [
         (Vec::new(), "not WebAssembly"),
         (b"<!doctype html>".to_vec(), "not WebAssembly"),
         (wat::parse_str("(module)").unwrap(), "core module"),
         (wat::parse_str("(component)").unwrap(), "wasmhook:plugin/hook"),
-        (wat::parse_str(r#"(component (import "a:b/c" (func)))"#).unwrap(), "a:b/c"),
+        (wat::parse_str(unknown_import).unwrap(), "a:b/c"),
         (real[..real.len() / 2].to_vec(), "cannot be loaded"),
     ] {
         let outcome = hooks([Hook::wasm("p", Plugin::bytes(bytes))]).dispatch(command("x")).await;

@@ -21,7 +21,7 @@ use crate::{Hook, InvalidPattern, Plugin};
 /// A place in the text, and what is wrong there.
 type Fault = (Range<usize>, String);
 
-/// Thousands of hooks fit in a tenth of this.
+const MAX_HOOKS: usize = 10_000;
 const MAX_CONFIG_BYTES: u64 = 8 << 20;
 
 pub(super) struct Parsed {
@@ -62,6 +62,9 @@ pub(super) fn parse(
 }
 
 fn resolve(file: File, path: &Path, standard: &[Hook], deadline: Option<Instant>) -> Result<Parsed, Fault> {
+    if let Some(extra) = file.hook.get(MAX_HOOKS) {
+        return Err((extra.name.span(), format!("a config may have {MAX_HOOKS} hooks")));
+    }
     let folder = path.parent().unwrap_or(path);
     let mut plugins = HashMap::new();
     for Entry { plugin, .. } in &file.hook {

@@ -130,6 +130,12 @@ fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
 }
 
 fn main() -> ExitCode {
+    // Setting up all commands' flags would add a twentieth to the time of a call.
+    if env::args_os().nth(1).is_some_and(|word| word == "run")
+        && let Ok(run) = run::Run::try_parse_from(env::args_os().skip(1))
+    {
+        return run.answer(None);
+    }
     let done = match Command::try_parse() {
         Ok(Command::Run(run)) => return run.answer(None),
         Ok(Command::Explain(explain)) => explain.print(),

@@ -3,18 +3,21 @@
 use std::io::{self, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::{self, ExitCode};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use clap::{Args, value_parser};
-use wasmhook::{Audit, Environment, Event, Failure, Hooks, Layers, MAX_EVENT_BYTES, Outcome, Runtime};
+use clap::{Parser, value_parser};
+use tokio::runtime::Handle;
+use wasmhook::{
+    Audit, Environment, Event, Failure, Hooks, Layers, MAX_EVENT_BYTES, Outcome, Runtime, Sandbox,
+};
 
 use crate::{Policy, block_on, canary, detach, sandbox, terminal};
 
 pub const DEFAULT_DEADLINE_MS: u64 = 25_000;
 
-#[derive(Args, Clone)]
+#[derive(Parser, Clone)]
 pub struct Run {
     /// The agent runtime that is calling: claude, codex, gemini, copilot, cursor, opencode or a3s
     #[arg(long, value_name = "NAME", default_value_t)]
@@ -29,10 +32,13 @@ pub struct Run {
     hook_event: Option<String>,
 }
 
-/// One call, as the working thread and the watchdog share it.
+type Job = (Handle, Hooks, Arc<Event>);
+
+/// One call, as the working thread, its helper and the watchdog share it.
 struct Call {
     run: Run,
     environment: Environment,
+    sandbox: Sandbox,
     event: OnceLock<Arc<Event>>,
     audit: OnceLock<Audit>,
     /// Held by whichever thread answers, until the process ends.
@@ -71,18 +77,16 @@ impl Run {
         environment.hook_event = self.hook_event.clone();
         let call = Arc::new(Call {
             run: self,
+            sandbox: sandbox(),
             environment,
             event: OnceLock::new(),
             audit: OnceLock::new(),
             answering: Mutex::new(()),
         });
 
-        let watched = call.clone();
-        let watchdog = thread::Builder::new().spawn(move || {
-            thread::sleep(allowed);
-            watched.fail(Failure::TooLate)
-        });
-        let judge = AssertUnwindSafe(|| watchdog.and_then(|_| call.judge(misuse, hooks_deadline)));
+        let (helped, (job, jobs)) = (call.clone(), mpsc::channel());
+        let helper = thread::Builder::new().spawn(move || helped.help(allowed, &jobs));
+        let judge = AssertUnwindSafe(|| helper.and_then(|_| call.judge(misuse, hooks_deadline, &job)));
         match panic::catch_unwind(judge) {
             Ok(Err(error)) => call.fail(Failure::Host(format!("{error}."))),
             Err(panic) => call.fail(Failure::from_panic(panic)),
@@ -91,8 +95,29 @@ impl Run {
 }
 
 impl Call {
+    /// Does on a second core what the answer would otherwise wait for.
+    fn help(self: Arc<Self>, allowed: Duration, jobs: &mpsc::Receiver<Job>) {
+        let watched = self.clone();
+        let watchdog = thread::Builder::new().spawn(move || {
+            thread::sleep(allowed);
+            watched.fail(Failure::TooLate)
+        });
+        if let Err(error) = watchdog {
+            self.fail(Failure::Host(format!("{error}.")));
+        }
+        self.sandbox.warm_up();
+        for (runtime, hooks, event) in jobs {
+            runtime.block_on(hooks.preload(&event));
+        }
+    }
+
     /// Returns only if it could not answer.
-    fn judge(&self, misuse: Option<Failure>, deadline: Instant) -> io::Result<std::convert::Infallible> {
+    fn judge(
+        &self,
+        misuse: Option<Failure>,
+        deadline: Instant,
+        helper: &mpsc::Sender<Job>,
+    ) -> io::Result<std::convert::Infallible> {
         let decoded = self.run.runtime.decode(&read_event(io::stdin().lock())?, &self.environment);
         let decoded = decoded.map(Arc::new).map_err(|error| error.into_outcome());
         let event =
@@ -105,9 +130,13 @@ impl Call {
         if let Err(unreadable) = decoded {
             self.finish(misuse.map_or(unreadable, |misuse| Outcome::failed(event.clone(), misuse)));
         }
+        let sandbox = self.sandbox.clone();
         let hooks =
-            if canary::is(event) { canary::hooks(sandbox(), config) } else { Hooks::new(sandbox(), config) };
-        block_on(async { self.finish(hooks.judge(event.clone(), Some(deadline)).await) })
+            if canary::is(event) { canary::hooks(sandbox, config) } else { Hooks::new(sandbox, config) };
+        block_on(async {
+            let _ = helper.send((Handle::current(), hooks.clone(), event.clone()));
+            self.finish(hooks.judge(event.clone(), Some(deadline)).await)
+        })
     }
 
     fn fail(&self, failure: Failure) -> ! {
