@@ -101,7 +101,7 @@ fn log_filters_sums_up_and_keeps_text_off_the_terminals_controls() {
     let project = project().config(format!(
         "audit.capture = true\n{}{}",
         rule("live", ""),
-        rule("trial", "mode = 'shadow'")
+        rule("trial", "mode = 'Shadow'")
     ));
     let events =
         [bash("live"), bash("trial"), bash("trial \x1b[2J\u{9b}\nforged"), pre("\x1b]0;x\x07", json!({}))];
@@ -159,4 +159,14 @@ fn replay_lists_what_changes_and_touches_no_state() {
         );
     }
     assert!(!project.home.join(".local/state/wasmhook/state").exists() && log(&project, &[]).len() == 6);
+}
+
+#[test]
+fn a_typo_in_the_config_costs_no_history() {
+    let project = project().config("audit.max_mb = 4096\ntypo = 1");
+    let old = project.write(file(&project).with_file_name("audit-1.jsonl"), "");
+    fs::File::create(&old).unwrap().set_len(500 << 20).unwrap();
+    project.write(file(&project), vec![b'\n'; 40 << 20]);
+    project.run(&bash("ls")).assert_failed_closed("typo");
+    assert!(old.exists());
 }

@@ -72,7 +72,11 @@ fn a_whole_config_is_tested_with_files_and_state() {
     let project = project();
     project.write(
         "policy.toml",
-        wasmhook_tests::hook("r", "reacher", "command_pattern = '^(get|read) '\ngrants = { state = true, read = ['notes'] }"),
+        wasmhook_tests::hook(
+            "r",
+            "reacher",
+            "command_pattern = '^(get|read) '\ngrants = { state = true, read = ['notes'] }",
+        ),
     );
     let cases = r#"
         config = "policy.toml"

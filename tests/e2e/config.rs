@@ -150,7 +150,9 @@ fn every_config_in_the_manual_is_valid() {
 
 #[test]
 fn a_config_past_its_limits_is_refused() {
-    let hooks = |count| (0..count).map(|n| hook(&format!("h{n}"), "builtin:rule", "matcher = 'Edit'")).collect::<String>();
+    let hooks = |count| {
+        (0..count).map(|n| hook(&format!("h{n}"), "builtin:rule", "matcher = 'Edit'")).collect::<String>()
+    };
     project().config(hooks(10_000)).run(&bash("ls")).assert_silent();
     project().config(hooks(10_001)).run(&bash("ls")).assert_failed_closed("may have 10000 hooks");
     project().config("#".repeat(9 << 20)).run(&bash("ls")).assert_failed_closed("over 8 MB");

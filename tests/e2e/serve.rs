@@ -26,6 +26,12 @@ fn it_answers_every_captured_event_as_run_does() {
             assert_eq!(connection.hook(runtime, event.as_bytes()).json(), expected, "{event}");
         }
     }
+    for runtime in wasmhook::Runtime::ALL {
+        let event = runtime.shell_call("rm -rf ~").to_string();
+        let expected = project.feed(&["run", "--runtime", runtime.name()], &event).json();
+        assert_eq!(connection.hook(runtime.name(), event.as_bytes()).json(), expected);
+    }
+    connection.hook("claude-code", bash("ls").to_string().as_bytes()).assert_denied("URL is wrong");
     assert!(connection.hook("claude?event=Stop", b"{").json()["decision"].is_null());
     assert!(
         connection
@@ -71,6 +77,12 @@ fn a_change_holds_from_the_next_event_and_a_broken_edit_keeps_the_last_good_poli
         ran.assert_denied("v19");
         assert!(ran.json()["systemMessage"].as_str().unwrap().contains("last good policy"), "{ran:?}");
     }
+
+    fs::remove_file(project.home.join(".config/wasmhook/wasmhook.toml")).unwrap();
+    server.run(&bash("ls")).assert_silent();
+    let project = project.config("[[hook]");
+    let ran = server.run(&bash("ls"));
+    assert!(ran.decision() == "deny" && !ran.stdout.contains("v19"), "{ran:?}");
 
     let plugin = project.write("../p.wasm", fs::read(guest("frozen-migrations")).unwrap());
     let digest = project.feed(&["inspect", "--json", "../p.wasm"], "").json()["sha256"].clone();
@@ -178,4 +190,28 @@ fn install_over_http_keeps_a_command_where_claude_needs_one_and_doctor_tries_the
     assert!(project.feed(&["doctor"], "").stdout.contains("`wasmhook serve` does not answer"));
     project.feed(&["uninstall", "claude"], "");
     assert!(!fs::read_to_string(file).unwrap().contains("Bearer"));
+}
+
+#[test]
+fn overload_is_a_denial_and_an_event_in_flight_keeps_its_version() {
+    let napping = |ms, text| {
+        hook(
+            "nap",
+            "puppet",
+            &format!("timeout_ms = 60000\nsettings = {{ sleep_ms = {ms}, act = 'deny', text = '{text}' }}"),
+        )
+    };
+    let project = project().config(format!("defaults = false\n{}", napping(8000, "Old.")));
+    let (server, mut event) = (Server::start(&project, &[]), bash("ls").to_string().into_bytes());
+    event.resize(100 << 20, b' ');
+    let (sender, answers) = std::sync::mpsc::channel();
+    for _ in 0..3 {
+        let (mut connection, sender) = (server.connect(), sender.clone());
+        connection.send("POST /hook/claude", event.len(), &event);
+        std::thread::spawn(move || sender.send(connection.answer()));
+    }
+    answers.recv().unwrap().assert_denied("too busy");
+    let _project = project.config(napping(0, "New."));
+    server.run(&bash("ls")).assert_denied("New.");
+    answers.recv().unwrap().assert_denied("Old.");
 }

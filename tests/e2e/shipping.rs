@@ -78,10 +78,16 @@ fn add_asks_keeps_the_comments_and_asks_again_for_more() {
         assert_eq!([0, 1].map(|_| project.run(&bash("ls")).decision()), ["pass", "deny"]);
 
         // The first wants nothing more, and the second does.
-        assert_eq!(add("require-tests", &["--settings", "{}"]).code, 0);
-        let more = add("redirect-writes", &["--settings", "{ from = 'a', to = 'b' }"]);
+        assert_eq!(add("rate-limit", &[]).code, 0);
+        assert!(add("rate-limit", &["--mode", "shadow"]).stdout.contains("stops enforcing"));
+        let limited = config(&project).replace("grants = { state = true }", "");
+        let project = project.config(&limited);
+        let more = project.feed(&["add", &builtin("rate-limit"), "--name", "x"], "");
         assert!(
-            more.code == 1 && more.stdout.contains("rewrite = true") && !config(&project).contains("rewrite"),
+            more.code == 1
+                && more.stdout.contains("state = true")
+                && config(&project) == limited
+                && !limited.contains("shadow"),
             "{more:?}"
         );
     }
@@ -89,7 +95,8 @@ fn add_asks_keeps_the_comments_and_asks_again_for_more() {
 
 #[test]
 fn a_plugin_does_not_take_over_another_hook_by_its_name() {
-    let theirs = hook("frozen-migrations", "builtin:rule", "grants = { approve = true }");
+    let theirs =
+        hook("frozen-migrations", "plugins/a.wasm", "source = 'a.wasm'\ngrants = { approve = true }");
     let project = project().config(&theirs);
     let ran = project.feed(&["add", guest("frozen-migrations").to_str().unwrap()], "");
     assert!(ran.code == 1 && ran.stdout.contains("approve") && config(&project) == theirs, "{ran:?}");

@@ -19,7 +19,10 @@ fn format_1_opens_whole() {
     let (root, digest) = (project.root.display(), |text: String| hex::encode(Sha256::digest(text)));
     for (name, place) in [
         ("trust.json", format!("trust/{}.json", digest(root.to_string()))),
-        ("state.sqlite", format!("state/keeper-{}.sqlite", &digest(format!("{root}/wasmhook.toml\0keeper"))[..32])),
+        (
+            "state.sqlite",
+            format!("state/keeper-{}.sqlite", &digest(format!("{root}/wasmhook.toml\0keeper"))[..32]),
+        ),
         ("audit.jsonl", "audit/audit.jsonl".to_owned()),
     ] {
         project.write(format!("../.local/state/wasmhook/{place}"), stored(name));

@@ -2,7 +2,8 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 
-use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use toml::Spanned;
 
@@ -84,7 +85,9 @@ pub(super) struct Entry {
     pub session_id: Option<String>,
     /// Lower goes first. The default is 100.
     pub priority: Option<i32>,
+    #[serde(default, deserialize_with = "any_case")]
     pub mode: Option<Mode>,
+    #[serde(default, deserialize_with = "any_case")]
     pub on_failure: Option<OnFailure>,
     /// The time for one call.
     pub timeout_ms: Option<NonZeroU64>,
@@ -98,4 +101,8 @@ pub(super) struct Entry {
     /// What the plugin may reach and do.
     #[serde(default)]
     pub grants: Grants,
+}
+
+fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(String::deserialize(from)?.to_lowercase().into_deserializer()).map(Some)
 }

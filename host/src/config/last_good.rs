@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::ConfigError;
 use super::layers::Stack;
@@ -9,28 +10,26 @@ use crate::{Hook, Response};
 
 /// The latest text of each config file that parsed. See [`Layers::reload`](super::Layers::reload).
 #[derive(Debug, Default)]
-pub struct LastGood(HashMap<PathBuf, String>);
+pub struct LastGood(Mutex<HashMap<PathBuf, String>>);
 
 impl LastGood {
-    /// The text to go by. If that is not today's, every answer says so.
-    pub(super) fn choose(
-        &mut self,
+    /// Puts the last good text in place of one that fails the check, and has every answer say so. A
+    /// file that is gone, or cannot be read, is forgotten.
+    pub(super) fn mend(
+        &self,
         stack: &mut Stack,
         path: &Path,
-        text: Result<String, ConfigError>,
+        text: Option<&mut String>,
         check: impl Fn(&Stack, &str) -> Result<(), ConfigError>,
-    ) -> Result<String, ConfigError> {
-        match (text.clone().and_then(|text| check(stack, &text).map(|()| text)), self.0.get(path)) {
-            (Ok(good), _) => drop(self.0.insert(path.to_owned(), good)),
-            (Err(error), Some(good)) => {
-                let notice =
-                    format!("wasmhook keeps the last good policy, since the config is broken: {error}");
-                let hook = Hook::answering(Response::pass().message(notice));
-                stack.config.hooks.push(hook.events(["*"]).expect("a valid selector"));
-                return Ok(good.clone());
-            }
-            (Err(_), None) => {}
+    ) {
+        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(text) = text else { return drop(all().remove(path)) };
+        let Err(error) = check(stack, text) else { return drop(all().insert(path.to_owned(), text.clone())) };
+        if let Some(good) = all().get(path) {
+            text.clone_from(good);
+            let notice = format!("wasmhook keeps the last good policy, since the config is broken: {error}");
+            let hook = Hook::answering(Response::pass().message(notice));
+            stack.config.hooks.push(hook.events(["*"]).expect("a valid selector"));
         }
-        text
     }
 }

@@ -65,22 +65,23 @@ impl Layers {
 
     /// Like [`Layers::load`], but a trusted file that no longer parses counts as it last did, and
     /// every answer has a message about that. Trust and plugins are checked afresh.
-    pub fn reload(&self, last_good: &mut LastGood) -> Config {
+    pub fn reload(&self, last_good: &LastGood) -> Config {
         self.stack(Some(last_good))
     }
 
-    fn stack(&self, mut last_good: Option<&mut LastGood>) -> Config {
-        let mut stack = self.above_project(last_good.as_deref_mut());
+    fn stack(&self, last_good: Option<&LastGood>) -> Config {
+        let mut stack = self.above_project(last_good);
         let mut files = Vec::from_iter(
             [&self.system, &self.user, &self.config, &self.project].into_iter().flatten().cloned(),
         );
         if let Some(path) = &self.project {
             let records = Records::new(self.trust.as_deref(), path);
             let mut text = exists(path).then(|| untrusted::read(path));
-            if let Some(last_good) = last_good.filter(|_| records.exist()) {
+            if let Some(last_good) = last_good {
+                let readable = text.as_mut().and_then(|text| text.as_mut().ok()).filter(|_| records.exist());
                 let check =
                     |stack: &Stack, text: &str| untrusted::parse_trusted_or_not(stack, text, path, &records);
-                text = text.map(|text| last_good.choose(&mut stack, path, text, check));
+                last_good.mend(&mut stack, path, readable, check);
             }
             match text.as_ref().and_then(|text| records.trusted(text.as_ref().ok()?, &stack)) {
                 Some(parsed) => stack.add(path, Layer::Project, Ok(parsed)),
@@ -103,19 +104,22 @@ impl Layers {
         self.project.as_ref().map_or(Ok(false), |path| Records::new(self.trust.as_deref(), path).remove())
     }
 
-    fn above_project(&self, mut last_good: Option<&mut LastGood>) -> Stack {
+    fn above_project(&self, last_good: Option<&LastGood>) -> Stack {
         let mut stack = Stack::new();
-        let optional = [(&self.system, Layer::System), (&self.user, Layer::User)];
-        let present = optional
-            .into_iter()
-            .filter_map(|(path, layer)| Some((path.as_ref().filter(|path| exists(path))?, layer)));
-        for (path, layer) in present.chain(self.config.iter().map(|path| (path, Layer::User))) {
-            let mut text = file::read(path);
-            if let Some(last_good) = &mut last_good {
-                text =
-                    last_good.choose(&mut stack, path, text, |stack, text| stack.parse(text, path).map(drop));
+        for (path, layer, optional) in [
+            (&self.system, Layer::System, true),
+            (&self.user, Layer::User, true),
+            (&self.config, Layer::User, false),
+        ] {
+            let Some(path) = path else { continue };
+            let mut text = (!optional || exists(path)).then(|| file::read(path));
+            if let Some(last_good) = last_good {
+                let readable = text.as_mut().and_then(|text| text.as_mut().ok());
+                last_good.mend(&mut stack, path, readable, |stack, text| stack.parse(text, path).map(drop));
             }
-            stack.add(path, layer, text.and_then(|text| stack.parse(&text, path)));
+            if let Some(text) = text {
+                stack.add(path, layer, text.and_then(|text| stack.parse(&text, path)));
+            }
         }
         stack
     }

@@ -91,7 +91,11 @@ impl Config {
     pub fn audit(&self) -> Option<Audit> {
         let AuditKeys { enabled, capture, max_mb } = self.audit;
         let usual = Audit::of_user().filter(|_| enabled != Some(false))?;
-        let max_bytes = max_mb.map_or(usual.max_bytes, |mb| u64::from(mb.get()) << 20);
+        // A broken file may have set a higher limit, and a typo must not cost the user their history.
+        let is_broken =
+            self.sources.iter().any(|source| source.layer <= Layer::User && source.error.is_some());
+        let max_bytes =
+            max_mb.map_or(if is_broken { u64::MAX } else { usual.max_bytes }, |mb| u64::from(mb.get()) << 20);
         Some(Audit { capture: capture == Some(true), max_bytes, ..usual })
     }
 

@@ -52,8 +52,11 @@ pub(super) fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
         ("Elicitation" | "ElicitationResult", _) => {
             set(&mut specific, "action", json!(if denied { "decline" } else { "accept" }))
         }
-        // These have no JSON for a denial.
-        ("TaskCompleted" | "TeammateIdle" | "WorktreeCreate", _) => exit_2 = denied,
+        // These have no JSON for a denial. Over HTTP, the message is all that gets through.
+        ("TaskCompleted" | "TeammateIdle" | "WorktreeCreate", _) => {
+            exit_2 = denied;
+            messages.extend(denied.then(|| outcome.reason()));
+        }
         _ if denied => {
             set(&mut top, "decision", json!("block"));
             set(&mut top, "reason", json!(outcome.reason()));

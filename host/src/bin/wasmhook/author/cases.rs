@@ -45,7 +45,7 @@ pub struct Case {
     #[serde(default)]
     pub before: Vec<Case>,
 
-    pub decision: Option<Expected>,
+    pub decision: Option<String>,
     pub reason: Option<String>,
     pub rule: Option<String>,
     pub answer: Option<String>,
@@ -56,19 +56,6 @@ pub struct Case {
 enum Payload {
     Table(Map<String, Value>),
     Text(String),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Expected {
-    Pass,
-    Allow,
-    Ask,
-    Defer,
-    Retry,
-    Deny,
-    /// A hook fails, whatever that then means.
-    Failure,
 }
 
 impl Suite {
@@ -109,6 +96,11 @@ impl Case {
         let subject =
             [&self.command, &self.read, &self.write, &self.fetch, &self.prompt].into_iter().flatten();
         self.name.iter().chain(subject).next().cloned().unwrap_or("an event".to_owned())
+    }
+
+    pub fn is_only_an_event(&self) -> bool {
+        [&self.decision, &self.reason, &self.rule, &self.answer].iter().all(|check| check.is_none())
+            && self.files.len() + self.state.len() + self.session_state.len() + self.before.len() == 0
     }
 
     /// Writes the case's files, which may be in the scratch project or under `~`.

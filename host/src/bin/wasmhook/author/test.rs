@@ -8,11 +8,13 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
-use wasmhook::{Config, Environment, Hooks, Outcome, Runtime, Sandbox};
+use wasmhook::{Config, Environment, Failure, Hooks, Outcome, Runtime, Sandbox};
 
-use super::cases::{Case, Expected, SESSION, Suite};
+use super::cases::{Case, SESSION, Suite};
 use crate::terminal::{Output, one_line};
 use crate::{block_on, sandbox};
+
+const DECISIONS: [&str; 7] = ["pass", "allow", "ask", "defer", "retry", "deny", "failure"];
 
 #[derive(Args)]
 pub struct Test {
@@ -80,6 +82,9 @@ async fn run_suite(suite: &Path, instead: Option<&Path>, sandbox: &Sandbox) -> R
     let prepared = Hooks::new(sandbox.clone(), config.clone());
     for hook in prepared.prepare().await {
         if let Some(failure) = hook.failure {
+            if let Failure::Unreadable { path, cause } = failure {
+                bail!("{path} cannot be read: {cause}; has `wasmhook build` been run?");
+            }
             bail!("`{}` cannot run: {failure}", hook.hook);
         }
         if let Some(source) = hook.plugin.and_then(|plugin| newer_source(plugin.as_ref())) {
@@ -105,7 +110,8 @@ fn newer_source(plugin: &Path) -> Option<PathBuf> {
 }
 
 async fn run_case(case: &Case, suite: &Path, config: &Config, sandbox: &Sandbox) -> Result<Verdict> {
-    let decision = case.decision.context("it has no `decision`")?;
+    let decision = case.decision.as_deref().context("it has no `decision`")?.to_lowercase();
+    ensure!(DECISIONS.contains(&decision.as_str()), "a `decision` is one of {}", DECISIONS.join(", "));
     // Policies go easy on temporary folders, and guard our own.
     let outer = wasmhook::cache_folder().context("there is no home folder")?.with_file_name("wasmhook-test");
     fs::create_dir_all(&outer)?;
@@ -124,15 +130,17 @@ async fn run_case(case: &Case, suite: &Path, config: &Config, sandbox: &Sandbox)
         }
     }
     for step in &case.before {
-        let is_bare = step.decision.is_none() && step.reason.is_none() && step.before.is_empty();
-        ensure!(is_bare, "a step in `before` is only an event, and is not checked");
-        drop(hooks.judge(step.event(suite, &environment)?, None).await);
+        ensure!(step.is_only_an_event(), "a step in `before` is only an event, and is not checked");
+        let outcome = hooks.judge(step.event(suite, &environment)?, None).await;
+        if let Some((hook, failure)) = outcome.failures().next() {
+            bail!("`{hook}` failed in `before`: {failure}");
+        }
     }
     let outcome = hooks.judge(case.event(suite, &environment)?, None).await;
     Ok(compare(case, decision, outcome, suite))
 }
 
-fn compare(case: &Case, decision: Expected, outcome: Outcome, suite: &Path) -> Verdict {
+fn compare(case: &Case, mut expected: String, outcome: Outcome, suite: &Path) -> Verdict {
     // A crash also denies, and must not pass for the rule at work.
     let failures: Vec<_> =
         outcome.failures().map(|(hook, failure)| format!("`{hook}` failed: {failure}")).collect();
@@ -144,7 +152,6 @@ fn compare(case: &Case, decision: Expected, outcome: Outcome, suite: &Path) -> V
         outcome.reports.iter().filter_map(|report| report.response()?.rule.as_deref()).collect();
     let answer = outcome.clone().reply().json.to_string();
 
-    let mut expected = format!("{decision:?}").to_lowercase();
     let passed = word == expected
         && case.reason.as_ref().is_none_or(|part| reason.contains(part))
         && case.rule.as_deref().is_none_or(|rule| rules.contains(&rule))

@@ -72,7 +72,9 @@ fn objects(hook: &HookRecord) -> bool {
 impl Log {
     pub fn work(self) -> Result<ExitCode> {
         let (mut latest, mut groups, mut events) = (VecDeque::new(), BTreeMap::<Group, (u64, u64)>::new(), 0);
+        let mut has_run = false;
         each_record(self.since, |record| {
+            has_run |= record.hooks.iter().any(|hook| Some(&hook.hook) == self.hook.as_ref());
             if !self.selects(&record) {
                 return Ok(());
             }
@@ -97,6 +99,9 @@ impl Log {
             Ok(())
         })?;
 
+        if let Some(name) = self.hook.as_ref().filter(|_| !has_run) {
+            eprintln!("warning: no hook named `{name}` has seen any of these events");
+        }
         latest.iter().for_each(|record| self.list(record));
         if self.summary {
             let row = |(group, (count, time))| Row { group, count, mean_time_us: time / count };
@@ -119,7 +124,10 @@ impl Log {
 
     fn selects_hook(&self, hook: &HookRecord) -> bool {
         self.hook.as_ref().is_none_or(|name| *name == hook.hook)
-            && (self.rule.is_none() || self.rule == hook.rule)
+            && self.rule.as_deref().is_none_or(|rule| {
+                let short = rule.strip_prefix(&hook.hook).and_then(|rest| rest.strip_prefix('/'));
+                hook.rule.as_deref().is_some_and(|own| own == rule || Some(own) == short)
+            })
             && (self.decision.as_deref() != Some("failed") || hook.answer == "failed")
             && (!self.shadow || hook.mode == Mode::Shadow && objects(hook))
     }

@@ -63,10 +63,20 @@ impl Replay {
         let (scratch, sandbox) = (tempfile::tempdir()?, long_lived_sandbox());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         self.current.iter().try_for_each(|file| Config::load(file).map(drop))?;
+        let (in_force, new) = (Policy::default().here(), self.config.canonicalize().ok());
+        let is_in_force =
+            [in_force.user, in_force.project].iter().flatten().any(|file| file.canonicalize().ok() == new);
+        ensure!(
+            new.is_none() || !is_in_force || self.current.is_some(),
+            "that file is in force already; pass its old version as `--current`"
+        );
         let prepared = Hooks::new(sandbox.clone(), Config::load(&self.config)?);
         for hook in runtime.block_on(prepared.prepare()) {
             if let Some(failure) = hook.failure {
-                bail!("`{}` cannot run: {failure}", hook.hook);
+                bail!(
+                    "`{}` cannot run: {failure} Relative paths start at the new config's folder.",
+                    hook.hook
+                );
             }
         }
 
@@ -82,7 +92,8 @@ impl Replay {
                 return;
             }
             let (before, event) = (policy.layers(&event.folders), Arc::new(event));
-            let after = self.replacing_user(before.clone());
+            let mut after = before.clone();
+            (after.user, after.config) = (None, Some(self.config.clone()));
             let outcomes = runtime
                 .block_on(async { [current.judge(before, &event).await, new.judge(after, &event).await] });
             replayed += 1;
@@ -111,14 +122,6 @@ impl Replay {
         );
         self.output.print(&lines, &json!({"replayed": replayed, "skipped": skipped, "changes": changes}));
         Ok(ExitCode::SUCCESS)
-    }
-
-    /// A project's own hooks are no part of the change, unless the new file is a project's.
-    fn replacing_user(&self, mut layers: Layers) -> Layers {
-        let new = self.config.canonicalize().ok();
-        layers.project.take_if(|file| file.canonicalize().ok() == new);
-        (layers.user, layers.config) = (None, Some(self.config.clone()));
-        layers
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use wasmhook::{Audit, Config, Folders, Hooks, LastGood, Layers, Sandbox};
@@ -21,7 +21,7 @@ pub struct Policies {
     /// It has no hooks, and knows of every version's background work.
     root: Hooks,
     versions: RwLock<HashMap<Layers, Arc<Version>>>,
-    last_good: Mutex<LastGood>,
+    last_good: LastGood,
 }
 
 pub struct Version {
@@ -67,7 +67,7 @@ impl Policies {
     pub fn new(policy: Policy) -> Self {
         let sandbox = long_lived_sandbox();
         let root = Hooks::new(sandbox.clone(), Config::empty());
-        Self { policy, sandbox, root, versions: RwLock::default(), last_good: Mutex::default() }
+        Self { policy, sandbox, root, versions: RwLock::default(), last_good: LastGood::default() }
     }
 
     /// Compiles what applies in the server's own folder, and says what is wrong with it.
@@ -85,34 +85,32 @@ impl Policies {
     }
 
     fn of(&self, layers: Layers) -> Arc<Version> {
-        let known = || {
-            let version = self.versions.read().unwrap_or_else(PoisonError::into_inner).get(&layers).cloned();
-            version.filter(|version| version.is_current())
-        };
-        known().unwrap_or_else(|| {
-            tokio::task::block_in_place(|| {
-                let mut last_good = self.last_good.lock().unwrap_or_else(PoisonError::into_inner);
-                known().unwrap_or_else(|| self.keep(&layers, self.load(&layers, &mut last_good)))
-            })
-        })
+        let known = self.versions.read().unwrap_or_else(PoisonError::into_inner).get(&layers).cloned();
+        match known {
+            Some(version) if version.is_current() => version,
+            old => tokio::task::block_in_place(|| self.keep(&layers, self.load(&layers, old.as_deref()))),
+        }
     }
 
     /// A file is stamped before it is read, so that no change can slip in between. Only a load shows
-    /// which files those are.
-    fn load(&self, layers: &Layers, last_good: &mut LastGood) -> Version {
-        let files = layers.reload(last_good).files().to_vec();
+    /// which files those are, so if they were others, the next event loads again.
+    fn load(&self, layers: &Layers, old: Option<&Version>) -> Version {
+        let files = old.map_or(&[][..], |old| old.config.files());
         let stamps: Vec<_> = files.iter().map(|path| (path.clone(), stamp(path))).collect();
-        let config = layers.reload(last_good);
+        let config = layers.reload(&self.last_good);
 
         let is_fresh = |stamp: &Stamp| {
             stamp.modified.is_some_and(|time| time.elapsed().is_ok_and(|age| age < CLOCK_GRAIN))
         };
-        let doubtful_from = match config.files() == files {
-            true => {
-                stamps.iter().flat_map(|(_, stamp)| stamp).any(is_fresh).then(|| Instant::now() + CLOCK_GRAIN)
+        let doubt = match () {
+            () if config.files() != files => Some(Duration::ZERO),
+            () if stamps.iter().flat_map(|(_, stamp)| stamp).any(is_fresh) => Some(CLOCK_GRAIN),
+            // What broke it may pass without a trace in these files.
+            () => {
+                config.sources().iter().any(|source| source.error.is_some()).then_some(Duration::from_secs(5))
             }
-            false => Some(Instant::now()),
         };
+        let doubtful_from = doubt.map(|delay| Instant::now() + delay);
         Version {
             hooks: self.root.beside(config.clone()),
             audit: config.audit().map(Arc::new),

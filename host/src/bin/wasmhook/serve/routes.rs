@@ -52,7 +52,7 @@ impl Server {
 
     pub async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Result<Answer, Infallible> {
         let path = request.uri().path();
-        let runtime = path.strip_prefix("/hook/").and_then(|name| name.parse::<Runtime>().ok());
+        let runtime = path.strip_prefix("/hook").map(|name| name.trim_matches('/').parse::<Runtime>());
         Ok(match (request.method(), path, runtime) {
             (&Method::GET, "/healthz", _) => text(StatusCode::OK, "ok\n"),
             _ if !self.is_authorized(&request) => {
@@ -80,11 +80,13 @@ impl Server {
         })
     }
 
-    async fn hook(&self, runtime: Runtime, request: Request<Incoming>) -> Answer {
+    async fn hook(&self, named: Result<Runtime, String>, request: Request<Incoming>) -> Answer {
+        let runtime = named.clone().unwrap_or_default();
         let (started, environment) = (Instant::now(), self.environment_of(&request));
         let fail = |failure| self.failed(Outcome::failed(runtime.unreadable(&environment), failure));
         let judged = AssertUnwindSafe(async {
             match timeout(PATIENCE.min(self.allowed), self.read(request.into_body())).await {
+                _ if let Err(why) = named => fail(Failure::Host(format!("its URL is wrong: {why}."))),
                 Ok(Ok((input, _room))) => {
                     self.judge(runtime, input, &environment, started + self.allowed).await
                 }
@@ -95,12 +97,17 @@ impl Server {
         let (version, event, mut outcome) =
             judged.catch_unwind().await.unwrap_or_else(|panic| fail(Failure::from_panic(panic)));
 
-        let json = serde_json::to_vec(&outcome.reply().json).unwrap_or_default();
+        let reply = outcome.reply();
         if let Some(audit) = version.audit.as_ref().filter(|_| !canary::is(&event)) {
             self.scribe.note(audit, audit.line(&event, &outcome));
         }
         self.metrics.count(&outcome, started.elapsed());
-        answer(StatusCode::OK, "application/json", json)
+        let mut answer =
+            answer(StatusCode::OK, "application/json", serde_json::to_vec(&reply.json).unwrap_or_default());
+        if reply.exit_code != 0 {
+            answer.headers_mut().insert("x-wasmhook-exit-code", u16::from(reply.exit_code).into());
+        }
+        answer
     }
 
     fn environment_of(&self, request: &Request<Incoming>) -> Environment {

@@ -70,6 +70,13 @@ fn is_sound(runtime: Runtime, ours: &Installed, proven: Option<&Installed>) -> R
         launchers.is_none_or(|(own, proven)| own == proven),
         "it names another binary or config than the rest"
     );
+    if let Some(proven) =
+        proven.filter(|proven| http::is_ours(&proven.handler) && http::is_ours(&ours.handler))
+    {
+        let url = proven.handler["url"].as_str().unwrap_or_default().replace(&proven.event, &ours.event);
+        let is_alike = ours.handler["url"] == url && ours.handler["headers"] == proven.handler["headers"];
+        ensure!(is_alike, "it has another URL or token than the rest");
+    }
     Ok(())
 }
 

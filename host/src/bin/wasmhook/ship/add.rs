@@ -50,7 +50,16 @@ impl Add {
         let (fetched, scratch) = (block_on(fetch(&self.source))??, tempfile::tempdir()?);
         let plugin = store(&fetched, &scratch.path().join("plugin.wasm"))?;
         let signers = document.signers().map(|keys| keys.flat_map(str::parse).collect::<Vec<Signer>>());
-        signers.as_ref().map_or(Ok(()), |signers| plugin.verify(signers)).context("nothing was added")?;
+        if let Some(signers) = &signers {
+            ensure!(
+                fetched.signature.is_some(),
+                "nothing was added: the config has `signers`, and this has no signature"
+            );
+            plugin
+                .verify(signers)
+                .ok()
+                .context("nothing was added: it has no valid signature by the config's `signers`")?;
+        }
         let own_name = block_on(sandbox().inspect(&plugin))?.context("nothing was added")?.manifest.name;
         let name = self.name.clone().map_or_else(|| plain_name(&own_name), Ok);
         let name = name.map_err(|why| anyhow!("pass `--name`, since the plugin's own will not do: {why}"))?;
@@ -67,12 +76,9 @@ impl Add {
         let mut entry = document.edit(&name)?;
         entry.set("plugin", &stored);
         entry.set("sha256", plugin.sha256()?);
-        match &fetched.source {
-            Some(source) => entry.set("source", source),
-            None => entry.remove("source"),
-        }
+        entry.set("source", &fetched.source);
         self.mode.iter().for_each(|mode| entry.set("mode", mode));
-        self.settings.iter().for_each(|settings| entry.set("settings", settings.clone()));
+        self.settings.iter().for_each(|settings| entry.set_settings(settings));
         new.iter().try_for_each(|grant| entry.grant(grant))?;
         Config::parse(&document.text(), &file).context("the config would be broken, and is left as it is")?;
 
@@ -86,21 +92,30 @@ impl Add {
             ),
             field("Events", &one_line(&manifest.events.join(", "))),
         ];
-        lines.extend(old.iter().map(|old| field("Replaces", old["plugin"].as_str().unwrap_or_default())));
-        lines.extend(
-            old.iter().filter_map(|old| Some(field("Keeps", &format!("grants {}", old.get("grants")?)))),
-        );
+        let old_mode = old.as_ref().and_then(|old| old["mode"].as_str()).unwrap_or("enforce");
+        let mode = self.mode.as_deref().unwrap_or(old_mode);
+        lines.extend([field("Source", &fetched.source), field("Mode", mode)]);
+        if let Some(old) = &old {
+            let text = |key| old[key].as_str().unwrap_or("elsewhere");
+            lines.push(field(
+                "Replaces",
+                &format!("{}, from {}, in mode {old_mode}", text("plugin"), text("source")),
+            ));
+            lines.extend(old.get("grants").map(|grants| field("Keeps", &format!("the grants {grants}"))));
+            let is_weakened = old_mode == "enforce" && mode != old_mode;
+            lines.extend(
+                is_weakened
+                    .then(|| field("Warning", "the hook stops enforcing; `--name` adds one beside it")),
+            );
+        }
         lines.extend(new.iter().map(|grant| field("Gets", &grant.to_string())));
         lines.extend(open.iter().map(|grant| field("Wants", &format!("{grant}, which you must fill in"))));
         lines.extend(manifest.grants.is_empty().then(|| field("Wants", "no grants")));
         terminal::print(&lines);
 
         // A plugin chooses its own name, so that alone does not make it an upgrade.
-        let is_upgrade = old.as_ref().is_some_and(|old| {
-            old["source"].as_str() == fetched.source.as_deref()
-                && old["plugin"].as_str().is_some_and(|path| path.starts_with(&format!("plugins/{name}-")))
-        });
-        if !is_upgrade || !new.is_empty() {
+        let is_upgrade = old.as_ref().is_some_and(|old| old["source"] == fetched.source);
+        if !is_upgrade || !new.is_empty() || mode != old_mode || self.settings.is_some() {
             terminal::confirm(&format!("Write this to {}, as `{name}`?", file.display()), self.yes)?;
         }
         ensure!(

@@ -75,8 +75,16 @@ impl Entry<'_> {
         *slot = value.into();
     }
 
-    pub fn remove(&mut self, key: &str) {
-        self.0.remove(key);
+    /// Key by key, so that comments on the keys that remain stay.
+    pub fn set_settings(&mut self, new: &InlineTable) {
+        let Some(old) = self.0.get_mut("settings").and_then(Item::as_table_like_mut) else {
+            return self.set("settings", new.clone());
+        };
+        let gone: Vec<_> =
+            old.iter().map(|(key, _)| key.to_owned()).filter(|key| !new.contains_key(key)).collect();
+        gone.iter().for_each(|key| drop(old.remove(key)));
+        let mut old = Entry(old);
+        new.iter().for_each(|(key, value)| old.set(key, value.clone()));
     }
 
     pub fn grant(&mut self, grant: &Grant) -> Result<()> {

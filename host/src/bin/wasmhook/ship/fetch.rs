@@ -18,8 +18,8 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 pub struct Fetched {
     pub wasm: Vec<u8>,
     pub signature: Option<String>,
-    /// Where it is from, without its version or any secret. A file has no source.
-    pub source: Option<String>,
+    /// Where it is from, without its version or any secret. For a file it is the name.
+    pub source: String,
 }
 
 pub async fn fetch(given: &str) -> Result<Fetched> {
@@ -35,7 +35,7 @@ pub async fn fetch(given: &str) -> Result<Fetched> {
         return Ok(Fetched {
             wasm: plugin.content()?.to_vec(),
             signature: plugin.signature()?,
-            source: None,
+            source: Path::new(given).file_name().unwrap_or_default().to_string_lossy().into_owned(),
         });
     }
     let reference = registry::reference(given).with_context(|| format!("there is no file {given}"))?;
@@ -66,7 +66,7 @@ async fn download(url: Url) -> Result<Fetched> {
     let signature = get(beside, 1 << 20).await?.ok().and_then(|bytes| String::from_utf8(bytes).ok());
     let signature = signature.filter(|text| text.starts_with("untrusted comment:"));
     let folder = url.path().rsplit_once('/').map_or("", |(folder, _)| folder);
-    Ok(Fetched { wasm, signature, source: Some(format!("{}{folder}/", url.origin().ascii_serialization())) })
+    Ok(Fetched { wasm, signature, source: format!("{}{folder}/", url.origin().ascii_serialization()) })
 }
 
 pub async fn collect<E>(

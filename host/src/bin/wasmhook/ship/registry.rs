@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail};
+use base64::prelude::*;
 use clap::Args;
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
@@ -20,7 +21,8 @@ use crate::{block_on, sandbox, set_up_tls, terminal};
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
 
-/// The manifest's annotation that holds the signature, since the layout has only one layer.
+/// The manifest's annotation that holds the signature, since the layout has only one layer. It is
+/// in base64, because the client writes control characters into a manifest as they are.
 const SIGNATURE: &str = "wasmhook.minisig";
 
 #[derive(Args)]
@@ -38,8 +40,8 @@ pub fn reference(text: &str) -> Result<Reference> {
     let is_host =
         |host: &str| !host.starts_with(['.', '~']) && (host.contains(['.', ':']) || host == "localhost");
     match text.split_once('/') {
-        Some((host, _)) if is_host(host) => Ok(text.parse()?),
-        _ => bail!("a reference starts with its registry, as in ghcr.io/acme/no-deploys:1.0.0"),
+        Some((host, _)) if is_host(host) && !text.contains("://") => Ok(text.parse()?),
+        _ => bail!("a reference starts with its registry's name, as in ghcr.io/acme/no-deploys:1.0.0"),
     }
 }
 
@@ -93,11 +95,11 @@ impl Push {
         });
         let config = Config::new(about.to_string(), CONFIG_TYPE.to_owned(), None);
         let mut notes = BTreeMap::from([
-            ("org.opencontainers.image.title".to_owned(), manifest.name),
-            ("org.opencontainers.image.version".to_owned(), manifest.version),
+            ("org.opencontainers.image.title".to_owned(), manifest.name.replace(char::is_control, " ")),
+            ("org.opencontainers.image.version".to_owned(), manifest.version.replace(char::is_control, " ")),
         ]);
         let signed = if signature.is_some() { "signed" } else { "unsigned" };
-        notes.extend(signature.map(|text| (SIGNATURE.to_owned(), text)));
+        notes.extend(signature.map(|text| (SIGNATURE.to_owned(), BASE64_STANDARD.encode(text))));
         let mut manifest = OciImageManifest::build(&layers, &config, Some(notes));
         manifest.media_type = Some(OCI_IMAGE_MEDIA_TYPE.to_owned());
 
@@ -121,9 +123,7 @@ pub async fn pull(reference: &Reference) -> Result<Fetched> {
     // The stream ends in an error unless it has the layer's digest.
     let wasm = fetch::collect(client.pull_blob_stream(reference, layer).await?, MAX_PLUGIN_BYTES).await?;
     let signature = manifest.annotations.and_then(|mut notes| notes.remove(SIGNATURE));
-    Ok(Fetched {
-        wasm,
-        signature,
-        source: Some(format!("{}/{}", reference.registry(), reference.repository())),
-    })
+    let signature = signature.map(|text| anyhow::Ok(String::from_utf8(BASE64_STANDARD.decode(text)?)?));
+    let signature = signature.transpose().context("its signature is damaged")?;
+    Ok(Fetched { wasm, signature, source: format!("{}/{}", reference.registry(), reference.repository()) })
 }

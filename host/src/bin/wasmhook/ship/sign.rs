@@ -54,7 +54,7 @@ impl Keygen {
             true => KeyPair::generate_unencrypted_keypair(KeyAlgorithm::Ed25519)?,
             false => KeyPair::generate_encrypted_keypair(
                 KeyAlgorithm::Ed25519,
-                password().context("or pass `--no-password`")?,
+                password().map_err(|why| anyhow!("{why}, or pass `--no-password`"))?,
             )?,
         };
         files::replace_private(&self.key, &sk.to_box(None)?.to_bytes())?;
