@@ -9,24 +9,33 @@ pub(crate) const POLICY_FILE: &str = "wasmhook.toml";
 /// The nearest folder, from the project root up to the repository's, that has a policy file. An
 /// agent that is started in a subfolder is still under the repository's policy.
 pub(crate) fn policy_folder(folders: &Folders) -> Option<&Path> {
-    let project = Path::new(&folders.project);
-    let top = git::root(project).unwrap_or(Path::new("/"));
+    Some(Path::new(&folders.project))
+        .filter(|project| has_policy(project))
+        .or_else(|| policy_folder_above(folders))
+}
+
+fn has_policy(folder: &Path) -> bool {
+    folder.is_absolute() && folder.join(POLICY_FILE).symlink_metadata().is_ok()
+}
+
+fn policy_folder_above(folders: &Folders) -> Option<&Path> {
     // A file in one of these is no project's, and may be anybody's.
     let is_shared = |folder: &Path| {
         folder.parent().is_none()
             || folders.home.iter().chain([&folders.temp]).any(|shared| folder == Path::new(shared))
     };
-    let mut candidates = project
-        .ancestors()
-        .take_while(|folder| *folder == project || folder.starts_with(top) && !is_shared(folder));
-    candidates.find(|folder| folder.is_absolute() && folder.join(POLICY_FILE).symlink_metadata().is_ok())
+    let up = |folder: &Path| {
+        folder.parent().is_some_and(|parent| !is_shared(parent)) && !folder.join(".git").exists()
+    };
+    let below = Path::new(&folders.project).ancestors().take_while(|folder| up(folder));
+    below.filter_map(Path::parent).find(|folder| has_policy(folder))
 }
 
 /// The folder of a policy file above the project root, and the worktree that the agent has gone to.
 pub(crate) fn other_roots(folders: &Folders) -> Vec<PathBuf> {
     let project = Path::new(&folders.project);
     let mut roots =
-        Vec::from_iter(policy_folder(folders).filter(|folder| *folder != project).map(Path::to_owned));
+        Vec::from_iter(policy_folder_above(folders).filter(|_| !has_policy(project)).map(Path::to_owned));
     if folders.cwd != folders.project
         && let (Some(own), Some(here)) = (git::root(project), git::root(folders.cwd.as_ref()))
         && own != here

@@ -17,14 +17,15 @@ const COMMANDS: [(&str, bool); 4] = [
 
 pub fn compare() {
     heading("dispatch");
-    let events = COMMANDS.map(|(command, denied)| (bash(command).to_string(), denied));
+    let project = crate::process::project("");
+    let events = COMMANDS.map(|(command, denied)| (project.here(bash(command)).to_string(), denied));
     let check = |number: usize, denies: &dyn Fn(&[u8]) -> bool| {
         let (event, denied) = &events[number % events.len()];
         assert_eq!(denies(event.as_bytes()), *denied);
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let mut environment = Environment::of_process(Runtime::Claude);
-    environment.project = Some("/home/dev/project".into());
+    (environment.project, environment.home) = (Some(project.root.clone()), Some(project.home.clone()));
     let (extism, plan) = (Extism::load(), Plan { rounds: 20, batch: 200 });
 
     for (policy, function) in [("Ten regexes", c"regexes"), ("Substring", c"substring")] {

@@ -20,6 +20,7 @@ fi
 
 pub fn project(config: &str) -> Project {
     let project = Project::new(env!("CARGO_BIN_EXE_wasmhook-under-test")).cold().config(config);
+    project.git("init -q");
     assert_eq!(project.feed(&["check"], "").code, 0);
     project
 }
@@ -45,7 +46,6 @@ fn feeding(mut command: Command, events: &[(Value, &'static str)]) -> impl FnMut
 pub fn compare() {
     heading("run");
     let project = project("");
-    project.git("init -q");
     let commands = [
         "git status --short",
         "cargo test --workspace 2>&1 | tail -n 30",

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use serde_json::{Value, json};
-use wasmhook_tests::{Connection, Project, Ran, Running, Server, bash, build_folder, hook};
+use wasmhook_tests::{Connection, Project, Ran, Running, Server, bash, build_folder, hook, pre};
 
 use crate::process::{frozen, project, write};
 use crate::timing::{Plan, heading, ratio};
@@ -40,9 +40,10 @@ pub fn compare() {
     let server = Server::start(&project, &[]);
     let (ours, theirs) = ("/hook/claude", "/v0/data/hook/out");
 
-    let events =
-        [(write("src/main.rs", "fn main() {}"), "pass"), (write("migrations/applied/1.sql", ""), "deny")];
-    let events = events.map(|(event, decision)| (event.to_string(), decision));
+    let events = [("src/main.rs", "pass"), ("migrations/applied/1.sql", "deny")].map(|(path, decision)| {
+        let input = json!({"file_path": project.root.join(path), "content": "fn main() {}"});
+        (project.here(pre("Write", input)).to_string(), decision)
+    });
     let asking = |mut connection: Connection, path| {
         let (target, events) = (format!("POST {path}"), &events);
         move |number: usize| {

@@ -187,7 +187,11 @@ fn over_http_it_obeys_the_server_and_does_nothing_while_that_is_down() {
     let server = wasmhook_tests::Server::start(&project, &[]);
     assert_eq!(project.feed(&["install", "claude", "--http", &server.address], "").code, 0);
 
-    let calls = vec![bash("mkdir frozen src && cd src"), bash("touch ../frozen/a"), bash("touch here")];
+    let calls = vec![
+        bash("mkdir frozen && git init -q src && cd src"),
+        bash("touch ../frozen/a"),
+        bash("touch here"),
+    ];
     let done = Client::Claude.converse(project, "go", calls);
     assert!(!done.has("frozen/a") && done.has("src/here"), "{}", done.shown);
     assert!(server.connect().request("GET /metrics", b"").1.contains(r#"decision="deny"} 1"#));

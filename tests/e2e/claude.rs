@@ -96,7 +96,7 @@ async fn each_event_is_denied_in_its_own_way() {
                 block["hookSpecificOutput"] = json!({"hookEventName": event, "suppressOriginalPrompt": true});
                 block
             }
-            "exit" => json!({}),
+            "exit" => json!({"systemMessage": why}),
             _ => {
                 json!({"systemMessage": format!("wasmhook: A hook objected, but {event} on claude cannot be blocked: {why}")})
             }

@@ -13,7 +13,7 @@ fn a_mistake_is_an_error_with_its_line_and_what_was_meant() {
         ("mather = 'Bash'", "unknown field `mather`; did you mean `matcher`?"),
         ("events = ['PreToolUze']", "unknown event `PreToolUze`; did you mean `PreToolUse`?"),
         ("events = []", "would never run"),
-        ("mode = 'Shadow'", "did you mean `shadow`?"),
+        ("mode = 'shadw'", "did you mean `shadow`?"),
         ("on_failure = 'allow'", "expected one of `deny`, `ask`, `ignore`"),
         ("grants = { rewite = true }", "did you mean `rewrite`?"),
         ("grants = { http = ['https://a.example/secret'] }", "origins, with no path"),

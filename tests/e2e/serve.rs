@@ -193,25 +193,46 @@ fn install_over_http_keeps_a_command_where_claude_needs_one_and_doctor_tries_the
 }
 
 #[test]
-fn overload_is_a_denial_and_an_event_in_flight_keeps_its_version() {
-    let napping = |ms, text| {
-        hook(
-            "nap",
-            "puppet",
-            &format!("timeout_ms = 60000\nsettings = {{ sleep_ms = {ms}, act = 'deny', text = '{text}' }}"),
-        )
-    };
-    let project = project().config(format!("defaults = false\n{}", napping(8000, "Old.")));
-    let (server, mut event) = (Server::start(&project, &[]), bash("ls").to_string().into_bytes());
+fn overload_is_a_denial() {
+    let project = project().config(hook("nap", "puppet", "timeout_ms = 60000\nsettings = { act = 'sleep' }"));
+    let (server, mut event) =
+        (Server::start(&project, &["--deadline-ms", "60000"]), bash("ls").to_string().into_bytes());
     event.resize(100 << 20, b' ');
-    let (sender, answers) = std::sync::mpsc::channel();
-    for _ in 0..3 {
-        let (mut connection, sender) = (server.connect(), sender.clone());
-        connection.send("POST /hook/claude", event.len(), &event);
-        std::thread::spawn(move || sender.send(connection.answer()));
+    let mut connections = [(); 3].map(|()| server.connect());
+    connections.iter_mut().for_each(|connection| connection.send("POST /hook/claude", event.len(), &event));
+    connections[2].answer().assert_denied("too busy");
+}
+
+#[test]
+fn an_event_in_flight_keeps_the_version_that_it_started_with() {
+    let project = project().config(hook("r", "reacher", "grants = { write = ['.'] }"));
+    let (server, event) =
+        (Server::start(&project, &[]), project.here(bash("write started; sleep 1000")).to_string());
+    let mut connection = server.connect();
+    connection.send("POST /hook/claude", event.len(), event.as_bytes());
+    while !project.root.join("started").exists() {
+        std::thread::yield_now();
     }
-    answers.recv().unwrap().assert_denied("too busy");
-    let _project = project.config(napping(0, "New."));
+    let _project = project.config(denying("New."));
     server.run(&bash("ls")).assert_denied("New.");
-    answers.recv().unwrap().assert_denied("Old.");
+    assert_eq!(connection.answer().json(), json!({"systemMessage": "done; done"}));
+}
+
+#[test]
+fn a_claude_session_keeps_its_project_wherever_it_goes() {
+    let project = project();
+    project.write("wasmhook.toml", denying("Ours."));
+    project.git("init -q nested");
+    let name = project.root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let written = project.write("../other/s.jsonl", format!("{{}}\n{}\n", json!({"cwd": project.root})));
+    let server = Server::start(&project, &[]);
+    let mut connection = server.connect();
+    connection.headers += "X-Wasmhook-Project: transcript\r\n";
+    for (cwd, transcript) in
+        [(project.root.join("nested"), project.home.join(name).join("s.jsonl")), ("/srv".into(), written)]
+    {
+        let mut event = bash("ls");
+        (event["cwd"], event["transcript_path"]) = (json!(cwd), json!(transcript));
+        connection.hook("claude", event.to_string().as_bytes()).assert_denied("Ours.");
+    }
 }

@@ -4,6 +4,7 @@ mod metrics;
 mod policies;
 mod routes;
 mod scribe;
+mod session;
 pub mod token;
 
 use std::net::SocketAddr;
@@ -26,6 +27,7 @@ use self::policies::Policies;
 pub use self::routes::PROJECT_HEADER;
 use self::routes::Server;
 use self::scribe::Scribe;
+pub use self::session::FROM_TRANSCRIPT;
 use crate::run::DEFAULT_DEADLINE_MS;
 use crate::{Policy, terminal};
 

@@ -3,6 +3,7 @@
 
 use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,12 +16,12 @@ use subtle::ConstantTimeEq;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
 use tokio::time::timeout;
-use wasmhook::{Environment, Event, Failure, MAX_EVENT_BYTES, Outcome, Runtime};
+use wasmhook::{DecodeError, Environment, Event, Failure, MAX_EVENT_BYTES, Outcome, Runtime};
 
-use super::PATIENCE;
 use super::metrics::Metrics;
 use super::policies::{Policies, Version};
 use super::scribe::Scribe;
+use super::{FROM_TRANSCRIPT, PATIENCE, session};
 use crate::canary;
 
 pub const PROJECT_HEADER: &str = "X-Wasmhook-Project";
@@ -147,7 +148,7 @@ impl Server {
         deadline: Instant,
     ) -> Judged {
         let is_small = input.len() <= SMALL;
-        let decode = move || runtime.decode(&input, environment);
+        let decode = move || decode(runtime, &input, environment);
         let event = match if is_small { decode() } else { block_in_place(decode) } {
             Ok(event) => Arc::new(event),
             Err(error) => return self.failed(error.into_outcome()),
@@ -165,6 +166,17 @@ impl Server {
     fn failed(&self, outcome: Outcome) -> Judged {
         (self.policies.at(&outcome.event.folders), outcome.event.clone(), outcome)
     }
+}
+
+fn decode(runtime: Runtime, input: &[u8], environment: &Environment) -> Result<Event, DecodeError> {
+    if environment.project.as_deref() != Some(FROM_TRANSCRIPT.as_ref()) {
+        return runtime.decode(input, environment);
+    }
+    let mut environment = environment.clone();
+    environment.project = None;
+    let event = runtime.decode(input, &environment)?;
+    environment.project = session::root(&event).filter(|root| *root != Path::new(&event.folders.project));
+    if environment.project.is_none() { Ok(event) } else { runtime.decode(input, &environment) }
 }
 
 /// The policy, the event as it arrived, and what became of it.

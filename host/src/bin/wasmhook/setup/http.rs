@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use wasmhook::Registration;
 
-use crate::serve::PROJECT_HEADER;
+use crate::serve::{FROM_TRANSCRIPT, PROJECT_HEADER};
 use crate::{block_on, set_up_tls};
 
 /// Claude Code sends the first two only to commands, and only an exit code can block the others.
@@ -22,8 +22,7 @@ pub fn handler(
         "type": "http",
         "url": format!("http://{address}/hook/claude?event={event}"),
         "timeout": 30,
-        "headers": {"Authorization": format!("Bearer {token}"), PROJECT_HEADER: "$CLAUDE_PROJECT_DIR"},
-        "allowedEnvVars": ["CLAUDE_PROJECT_DIR"],
+        "headers": {"Authorization": format!("Bearer {token}"), PROJECT_HEADER: FROM_TRANSCRIPT},
     });
     if gate {
         handler["onFailure"] = json!("block");
