@@ -158,10 +158,84 @@ fn with_little_address_space_or_few_descriptors_nothing_passes_unjudged() {
     let project = project();
     assert_eq!(project.feed(&["check"], "").code, 0);
     for limit in ["-v 2000000", "-n 4", "-n 6"] {
-        let mut shell = project.program("/bin/sh");
-        shell.args(["-c", &format!("ulimit {limit}; exec \"$0\" run")]).arg(&project.binary);
-        Ran::of(&mut shell, bash("rm -rf ~").to_string().as_bytes()).assert_denied("");
+        Ran::of(&mut limited(&project, limit, "run"), bash("rm -rf ~").to_string().as_bytes())
+            .assert_denied("");
     }
+    for limit in ["-v 2000000", "-n 20", "-f 1"] {
+        let server = Server::of(limited(&project, limit, "serve --listen 127.0.0.1:0"));
+        (0..20).for_each(|_| server.run(&bash("rm -rf ~")).assert_denied(""));
+    }
+}
+
+fn limited(project: &Project, limit: &str, args: &str) -> Command {
+    let mut shell = project.program("/bin/sh");
+    shell.args(["-c", &format!("ulimit {limit}; exec \"$0\" {args}")]).arg(&project.binary);
+    shell
+}
+
+#[test]
+fn with_no_room_for_the_cache_or_the_audit_log_nothing_is_half_written() {
+    let config = format!("defaults = false\naudit.capture = true\n{}", hook("p", "frozen-migrations", ""));
+    let (project, event) = (project().cold().config(config), bash(&"long ".repeat(500)));
+    let cramped = || Ran::of(&mut limited(&project, "-f 1", "run"), event.to_string().as_bytes());
+    // Unlike a full disk, this limit also holds for the memory of a plugin that has no cached file.
+    cramped().assert_failed_closed("File too large");
+    assert!(project.cached("cwasm").is_empty() && project.feed(&["check"], "").code == 0);
+    let ran = cramped();
+    assert!(ran.code == 0 && ran.decision() == "pass" && ran.stderr.contains("audit log"), "{ran:?}");
+    project.run(&event).assert_silent();
+    assert_eq!(project.feed(&["log", "--json"], "").json()["decision"], "pass");
+}
+
+/// A limit on the size of files kills these commands in the middle of their write.
+#[test]
+fn a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
+    let long = "# A comment.\n".repeat(1000);
+    let project = project().config(&long);
+    project.write("p.wasm", crafted(&[]));
+    project.write("wasmhook.toml", "");
+    let settings = project.write("../.claude/settings.json", "{}");
+    assert_eq!(project.feed(&["trust", "--yes"], "").code + project.feed(&["inspect", "p.wasm"], "").code, 0);
+    let record = fs::read_dir(project.home.join(".local/state/wasmhook/trust"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    project.write("wasmhook.toml", &long);
+    project.feed(&["check"], "");
+
+    for (limit, args, file) in [
+        ("-f 1", "install claude", settings),
+        ("-f 1", "trust --yes", record),
+        ("-f 20", "add p.wasm --name p --yes", project.home.join(".config/wasmhook/wasmhook.toml")),
+    ] {
+        let before = fs::read(&file).unwrap();
+        assert_eq!(limited(&project, limit, args).output().unwrap().status.code(), None, "{args}");
+        assert_eq!(fs::read(&file).unwrap(), before);
+        assert_eq!(
+            limited(&project, "-f unlimited", args).output().unwrap().status.code(),
+            Some(0),
+            "{args}"
+        );
+        assert_ne!(fs::read(&file).unwrap(), before);
+    }
+}
+
+#[test]
+fn more_spinners_than_slots_are_all_answered_and_their_slots_return() {
+    let terms = "fuel = 1000000000000000\ntimeout_ms = 500\nsettings = { act = 'loop' }";
+    let project =
+        project().config((0..5).map(|number| numbered(number, "puppet", terms)).collect::<String>());
+    let server = Server::start(&project, &[]);
+    let mut callers = Vec::from_iter((0..200).map(|number| {
+        let (mut connection, event) = (server.connect(), bash(&(number % 5).to_string()).to_string());
+        connection.send("POST /hook/claude", event.len(), event.as_bytes());
+        connection
+    }));
+    callers.truncate(150);
+    callers.iter_mut().for_each(|caller| caller.answer().assert_denied("failed"));
+    server.run(&bash("ls")).assert_silent();
 }
 
 #[test]

@@ -1,11 +1,13 @@
-//! Laws that hold for any set of hooks.
+//! Laws that hold for any set of hooks, and any input.
 
 use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use wasmhook::{Config, Decision, Grant, Hook, Hooks, Layer, Mode, OnFailure, Outcome, Response, Sandbox};
+use wasmhook::{
+    Action, Config, Decision, Grant, Hook, Hooks, Layer, Mode, OnFailure, Outcome, Response, Sandbox,
+};
 
 use crate::session;
 
@@ -109,6 +111,21 @@ proptest! {
         after.reply();
         prop_assert!(after.decision.denies() >= before.decision.denies());
         prop_assert!((after.decision >= Decision::Ask) >= (before.decision >= Decision::Ask));
+    }
+
+    #[test]
+    fn any_patch_or_path_gives_actions_with_normal_paths(
+        text in r"(\*\*\* (Begin Patch|Add File: |Move to: )|apply_patch |cd |[\n/\\.~é(') ]|\.\.|C:){0,16}",
+    ) {
+        for (tool, key) in [("Bash", "command"), ("Read", "file_path")] {
+            let event = session().tool_call(tool, json!({key: text})).unwrap();
+            prop_assert!(!event.actions.is_empty());
+            for action in &event.actions {
+                if let Action::Read(path) | Action::Write(path) | Action::Delete(path) = action {
+                    prop_assert!(path.split('/').all(|name| name != "." && name != ".."), "{}", path);
+                }
+            }
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use crate::{Project, Ran};
 
@@ -25,7 +25,10 @@ pub struct Server {
 impl Server {
     /// Returns once it listens, on a port of its own.
     pub fn start(project: &Project, args: &[&str]) -> Self {
-        let mut command = project.command(&[&["serve", "--listen", "127.0.0.1:0"], args].concat());
+        Self::of(project.command(&[&["serve", "--listen", "127.0.0.1:0"], args].concat()))
+    }
+
+    pub fn of(mut command: Command) -> Self {
         let (mut process, mut line) =
             (Running(command.stderr(Stdio::null()).spawn().unwrap()), String::new());
         BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut line).unwrap();

@@ -1,4 +1,12 @@
 /**
+ * The events to register. A slip in the options would otherwise leave policy off.
+ * @param {string[]} usual
+ * @param {Options & {events?: string[]}} options
+ */
+export function eventsOf(usual: string[], options: Options & {
+    events?: string[];
+}): string[];
+/**
  * Rejects if the binary is missing, dies or is aborted.
  * @param {Options} options
  * @param {Call} call

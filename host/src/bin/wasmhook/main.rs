@@ -120,6 +120,15 @@ fn set_up_tls() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
+/// A write past `ulimit -f` is then an error like a full disk, and does not end the process.
+fn outlive_file_limits() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+    );
+}
+
 fn print(text: &str) -> anyhow::Result<ExitCode> {
     terminal::print(&[text.to_owned()]);
     Ok(ExitCode::SUCCESS)

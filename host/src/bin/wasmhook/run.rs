@@ -70,6 +70,7 @@ impl Run {
 
     /// With `misuse`, that failure takes the config's place.
     pub fn answer(self, misuse: Option<Failure>) -> ExitCode {
+        crate::outlive_file_limits();
         let allowed = Duration::from_millis(self.deadline_ms);
         // Hooks are cut off a little early, so that the answer can name the one that was slow.
         let hooks_deadline = Instant::now() + allowed - (allowed / 10).min(Duration::from_millis(500));

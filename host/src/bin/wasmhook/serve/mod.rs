@@ -54,6 +54,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn work(self) -> Result<ExitCode> {
+        crate::outlive_file_limits();
         let (scribe, writing) = Scribe::start()?;
         let allowed = Duration::from_millis(self.deadline_ms);
         let server = Arc::new(Server::new(token::obtain()?, Policies::new(self.policy), scribe, allowed));
