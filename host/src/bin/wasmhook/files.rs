@@ -30,6 +30,7 @@ fn write(path: &Path, content: &[u8], private: bool) -> Result<()> {
         let real = if path.is_symlink() { path.canonicalize()? } else { std::path::absolute(path)? };
         let folder = real.parent().unwrap_or(&real);
         fs::create_dir_all(folder)?;
+        #[cfg_attr(not(unix), allow(unused_mut))]
         let mut builder = tempfile::Builder::new();
         // A new file gets the usual mode, and not a temporary file's private one.
         #[cfg(unix)]
