@@ -252,3 +252,9 @@ async fn native_fields_reach_the_events_that_have_them() {
     );
     assert_eq!(answer("Stop", &[Response::pass().native("a3s", &json!({"hints": []}))]).await, json!({}));
 }
+
+#[tokio::test]
+async fn an_allow_does_not_accept_what_the_user_has_declined() {
+    let reply = reply("ElicitationResult", json!({"action": "decline"}), &[Response::allow()]).await;
+    assert_eq!(reply.json, json!({}));
+}

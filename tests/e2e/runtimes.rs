@@ -49,6 +49,20 @@ fn tools_map_to_actions_and_to_claudes_names() {
     let changes = r#"Delete("/p/a"), Write("/p/b"), Delete("/c")"#;
     for (runtime, tool, input, name, expected) in [
         (Runtime::Codex, "apply_patch", json!({"command": patch}), "Edit", changes),
+        (
+            Runtime::Claude,
+            "Artifact",
+            json!({"file_paths": ["a", "b"]}),
+            "Artifact",
+            r#"Read("/p/a"), Read("/p/b")"#,
+        ),
+        (
+            Runtime::Claude,
+            "Monitor",
+            json!({"ws": {"url": "wss://a.example"}}),
+            "Monitor",
+            r#"Fetch("wss://a.example")"#,
+        ),
         (Runtime::Codex, "apply_patch", json!({"command": "nonsense"}), "Edit", "Opaque"),
         (
             Runtime::Codex,

@@ -185,7 +185,10 @@ fn install_over_http_keeps_a_command_where_claude_needs_one_and_doctor_tries_the
     assert_eq!([kind("PreToolUse"), kind("SessionStart")], ["http", "command"]);
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
-    assert_eq!(project.feed(&["doctor"], "").code, 0);
+    for (allowed, code) in [("https://*", 1), ("http://127.0.0.1:*", 0)] {
+        project.write(".claude/settings.json", json!({"allowedHttpHookUrls": [allowed]}).to_string());
+        assert_eq!(project.feed(&["doctor"], "").code, code);
+    }
     drop(server);
     assert!(project.feed(&["doctor"], "").stdout.contains("`wasmhook serve` does not answer"));
     project.feed(&["uninstall", "claude"], "");

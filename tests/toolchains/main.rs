@@ -18,7 +18,9 @@ fn project() -> Project {
 
 #[track_caller]
 fn succeed(project: &Project, args: &[&str]) -> Ran {
-    let ran = Ran::of(project.command(args).env("WASMHOOK_KEY_PASSWORD", "a phrase"), b"");
+    // Nothing may go through this proxy, whose port cannot be listened on.
+    let variables = [("WASMHOOK_KEY_PASSWORD", "a phrase"), ("HTTP_PROXY", "http://127.0.0.1:0")];
+    let ran = Ran::of(project.command(args).envs(variables), b"");
     assert_eq!(ran.code, 0, "{ran:?}");
     ran
 }

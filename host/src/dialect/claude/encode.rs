@@ -49,6 +49,8 @@ pub(super) fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
             set(&mut specific, "permissionDecision", json!(verb.to_string()));
             set(&mut specific, "permissionDecisionReason", json!(outcome.reason()));
         }
+        // An approval must not turn the user's own refusal into consent.
+        ("ElicitationResult", _) if !denied && outcome.event.payload()["action"] != "accept" => {}
         ("Elicitation" | "ElicitationResult", _) => {
             set(&mut specific, "action", json!(if denied { "decline" } else { "accept" }))
         }

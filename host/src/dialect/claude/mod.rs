@@ -74,7 +74,10 @@ static TOOLS: &[ToolRow] = &[
     ("Bash", "Bash", &[SHELL]),
     ("PowerShell", "PowerShell", &[Field::Run("command", "", "powershell")]),
     // Without a command, it watches a WebSocket.
-    ("Monitor", "Monitor", &[SHELL, Field::Optional]),
+    ("Monitor", "Monitor", &[SHELL, Field::Fetch("ws/url"), Field::Optional]),
+    ("Artifact", "Artifact", &[Field::Read("file_path"), Field::Read("file_paths"), Field::Optional]),
+    ("Projects", "Projects", &[Field::Read("local_path"), Field::Optional]),
+    ("Workflow", "Workflow", &[Field::Read("scriptPath"), Field::Optional]),
     ("Read", "Read", &[Field::Read("file_path")]),
     ("Write", "Write", &[Field::Write("file_path", "content")]),
     ("Edit", "Edit", &[Field::Write("file_path", "new_string")]),

@@ -17,8 +17,10 @@ pub fn root(event: &Event) -> Option<PathBuf> {
     let name = transcript.parent()?.file_name()?.to_str()?;
     let dashed = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
     let is_named = |folder: &&Path| folder.to_string_lossy().encode_utf16().map(dashed).eq(name.bytes());
-    let above = Path::new(&event.folders.cwd).ancestors().find(is_named);
-    above.map(Path::to_owned).or_else(|| first_folder(transcript))
+    // Several folders can have that name, and a new session has no transcript yet.
+    let first = first_folder(transcript);
+    let mut candidates = first.as_deref().into_iter().chain(Path::new(&event.folders.cwd).ancestors());
+    candidates.find(is_named).map(Path::to_owned).or(first.clone())
 }
 
 fn first_folder(transcript: &Path) -> Option<PathBuf> {

@@ -11,7 +11,7 @@ use wasmhook::{Environment, Readiness, Runtime};
 use super::handler::Launcher;
 use super::settings::{Installed, Settings};
 use super::target::Target;
-use super::{opencode, probe};
+use super::{http, opencode, probe};
 use crate::Policy;
 use crate::check::{Finding, list, survey};
 use crate::files::read;
@@ -220,7 +220,16 @@ impl Setup {
             .into_iter()
             .filter(is_off)
             .map(|key| format!("`features.{key}` in Codex's config.toml switches hooks off"));
-        thrown.chain(listed).chain(features).collect()
+        let lists = self.settings.iter().filter_map(|(_, all)| all["allowedHttpHookUrls"].as_array());
+        let patterns = lists.fold(None::<Vec<&str>>, |all, list| {
+            Some(all.into_iter().flatten().chain(list.iter().filter_map(Value::as_str)).collect())
+        });
+        let mut urls = self.ours.iter().filter_map(|(_, ours)| ours.handler["url"].as_str());
+        let barred = patterns.and_then(|patterns| {
+            urls.find(|url| !patterns.iter().any(|pattern| http::matches(pattern, url)))
+        });
+        let barred = barred.map(|url| format!("`allowedHttpHookUrls` does not allow {url}"));
+        thrown.chain(listed).chain(features).chain(barred).collect()
     }
 
     /// Edits that keep our handlers from seeing, or from stopping, every call.

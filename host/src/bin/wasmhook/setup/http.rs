@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use regex::Regex;
 use serde_json::{Value, json};
 use wasmhook::Registration;
 
@@ -32,6 +33,12 @@ pub fn handler(
 
 pub fn is_ours(handler: &Value) -> bool {
     handler["type"] == "http" && handler["headers"][PROJECT_HEADER].is_string()
+}
+
+/// Whether an entry of `allowedHttpHookUrls`, where `*` is any text, covers the URL.
+pub fn matches(pattern: &str, url: &str) -> bool {
+    Regex::new(&format!("^{}$", regex::escape(pattern).replace(r"\*", ".*")))
+        .is_ok_and(|regex| regex.is_match(url))
 }
 
 /// Sends an event as the runtime would, and returns the answer.

@@ -51,6 +51,10 @@ fn client(reference: &Reference) -> Result<Client> {
     let host = reference.registry().split(':').next().unwrap_or_default();
     let plain = matches!(host, "localhost" | "127.0.0.1").then(|| reference.registry().to_owned());
     Ok(Client::try_from(ClientConfig {
+        // Nor may its password go to a proxy in the clear. Only naming a proxy, which is then never
+        // used, switches off the environment's.
+        http_proxy: plain.as_ref().map(|registry| format!("http://{registry}")),
+        no_proxy: Some("localhost,127.0.0.1".to_owned()),
         protocol: ClientProtocol::HttpsExcept(Vec::from_iter(plain)),
         connect_timeout: Some(PATIENCE),
         read_timeout: Some(PATIENCE),
@@ -88,6 +92,8 @@ impl Push {
 
         let layers = [ImageLayer::new(plugin.content()?.to_vec(), LAYER_TYPE.to_owned(), None)];
         let about = json!({
+            // A fixed time keeps the digest the same from one push to the next.
+            "created": "1970-01-01T00:00:00Z",
             "architecture": "wasm",
             "os": "wasip2",
             "layerDigests": [layers[0].sha256_digest()],
