@@ -64,9 +64,12 @@ fn a_crafted_plugin_fails_for_its_cause() {
         .to_owned()
         + &store(1068, 8192)
         + &store(1072, 50_000);
-    let instances =
-        format!("(component (core module $m) {})", "(core instance (instantiate $m))".repeat(2000));
     let healthy = crafted(&[]);
+    let crowd = format!("(component (core module $m) {})", "(core instance (instantiate $m))".repeat(1000));
+    let crowd = wat::parse_str(crowd).unwrap();
+    // Two more sections: that component, with its length in LEB128, and an instance of it.
+    let length = [crowd.len() as u8 | 0x80, (crowd.len() >> 7) as u8];
+    let crowded = [&healthy[..], &[4], &length, &crowd, &[5, 4, 1, 0, 1, 0]].concat();
     let plugins = [
         (crafted(&[("handle", spin)]), ample, "timed out"),
         (crafted(&[("handle", spin)]), "fuel = 100000", "out of fuel"),
@@ -81,7 +84,7 @@ fn a_crafted_plugin_fails_for_its_cause() {
             "memory limit",
         ),
         (crafted(&[("more", "(table 9000000 funcref)")]), "", "table"),
-        (wat::parse_str(instances).unwrap(), "", "cannot be loaded"),
+        (crowded, "", "instance count"),
         (crafted(&[("handle", &aliases)]), "", "too much data"),
         (crafted(&[("handle", &(store(0, u32::MAX) + &store(1052, 4)))]), "", "utf-8"),
         (crafted(&[("handle", &(store(1048, 1 << 30) + &store(1052, 4)))]), "", "out of bounds"),
@@ -119,6 +122,36 @@ fn a_misbehaving_plugin_fails_for_its_cause() {
         &project().config(acts.into_iter().enumerate().map(entry).collect::<String>()),
         &acts.map(|(.., cause)| cause),
     );
+}
+
+#[test]
+fn the_server_confines_a_plugin_as_run_does() {
+    let unlisted = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    unlisted.set_nonblocking(true).unwrap();
+    let acts = [
+        ("snoop", r#"variables: 0, stdin: "", files: false, sockets: false"#),
+        ("flood", "[h1]"),
+        ("print", "[h2]"),
+        ("count", "call 1"),
+    ];
+    let entry = |(number, (act, _))| numbered(number, "puppet", &format!("settings = {{ act = '{act}' }}"));
+    let reacher = hook("r", "reacher", "command_pattern = ' '\ngrants = { read = ['docs'], state = true }");
+    let project = project().config(acts.into_iter().enumerate().map(entry).collect::<String>() + &reacher);
+    let (kept, server) = (project.write("docs/a", "old"), Server::start(&project, &[]));
+    std::os::unix::fs::symlink(project.write("private", "hunter2"), project.root.join("docs/link")).unwrap();
+    let run = |line: &str| server.run(&project.here(bash(line)));
+
+    for (number, (_, reason)) in acts.iter().enumerate() {
+        (0..3).for_each(|_| run(&number.to_string()).assert_denied(reason));
+    }
+    let fetch = format!("fetch http://{}", unlisted.local_addr().unwrap());
+    for step in
+        ["fs-write docs/a", "fs-read docs/../private", "fs-read docs/link", &fetch, "set a b; fill c 2000000"]
+    {
+        run(step).assert_denied("`r` failed");
+    }
+    assert_eq!(run("get a").json()["systemMessage"], "none");
+    assert!(fs::read(kept).unwrap() == b"old" && unlisted.accept().is_err());
 }
 
 #[test]

@@ -189,6 +189,9 @@ fn a_component_that_explodes_in_the_compiler_is_stopped_and_remembered() {
     assert!(project.feed(&["check"], "").stdout.contains("too much memory or time"));
     assert_eq!(project.cached("refused").len(), 1);
     run(&project, "ls").assert_failed_closed("too much memory or time");
+    wasmhook_tests::Server::start(&project, &[])
+        .run(&project.here(bash("ls")))
+        .assert_denied("too much memory or time");
 }
 
 #[test]

@@ -113,6 +113,10 @@ impl Reader<'_> {
                 }
             }
             Field::Read(key) => self.path(object, key, Action::Read)?,
+            Field::ReadEach(key) => object
+                .texts(key)?
+                .into_iter()
+                .for_each(|(path, place)| self.push(Action::Read(self.locate(path)), place)),
             Field::Delete(key) => self.path(object, key, Action::Delete)?,
             Field::Write(key, content) | Field::Diff(key, content) => {
                 let before = self.found.len();

@@ -273,6 +273,8 @@ pub(super) enum Field {
     Glob(&'static str, &'static str),
     /// An array of globs whose files are read.
     ReadGlobs(&'static str),
+    /// An array of files to read.
+    ReadEach(&'static str),
     Fetch(&'static str),
     /// Text with URLs in it.
     FetchWithin(&'static str),

@@ -75,7 +75,7 @@ static TOOLS: &[ToolRow] = &[
     ("PowerShell", "PowerShell", &[Field::Run("command", "", "powershell")]),
     // Without a command, it watches a WebSocket.
     ("Monitor", "Monitor", &[SHELL, Field::Fetch("ws/url"), Field::Optional]),
-    ("Artifact", "Artifact", &[Field::Read("file_path"), Field::Read("file_paths"), Field::Optional]),
+    ("Artifact", "Artifact", &[Field::Read("file_path"), Field::ReadEach("file_paths"), Field::Optional]),
     ("Projects", "Projects", &[Field::Read("local_path"), Field::Optional]),
     ("Workflow", "Workflow", &[Field::Read("scriptPath"), Field::Optional]),
     ("Read", "Read", &[Field::Read("file_path")]),
