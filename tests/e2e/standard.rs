@@ -185,3 +185,8 @@ fn each_labelled_command_gets_its_label() {
         assert_eq!((ran.code, ran.decision() != "pass"), (0, case["expect"] == "stop"), "{case}: {ran:?}");
     }
 }
+
+#[test]
+fn a_line_on_which_the_parser_runs_away_does_not_pass() {
+    assert_ne!(project().run(&bash(r#"got=$(cat <<  B< "$1" "#)).decision(), "pass");
+}
