@@ -19,7 +19,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for path in paths {
         let name = path.file_stem().unwrap_or_default();
         let digest = hex::encode(Sha256::digest(fs::read(&path)?));
-        writeln!(rows, "({name:?}, {digest:?}, include_bytes!({path:?})),")?;
+        // This output may outlive a move of the checkout.
+        let file = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/builtin/", {name:?}, ".wasm")"#);
+        writeln!(rows, "({name:?}, {digest:?}, include_bytes!({file})),")?;
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("builtin.rs"), format!("&[{rows}]"))?)
 }
