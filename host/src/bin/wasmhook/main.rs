@@ -135,7 +135,11 @@ fn print(text: &str) -> anyhow::Result<ExitCode> {
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work))
+    Ok(executor()?.block_on(work))
+}
+
+fn executor() -> io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
 
 fn main() -> ExitCode {

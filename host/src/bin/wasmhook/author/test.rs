@@ -12,7 +12,7 @@ use wasmhook::{Config, Environment, Failure, Hooks, Outcome, Runtime, Sandbox};
 
 use super::cases::{Case, SESSION, Suite};
 use crate::terminal::{Output, one_line};
-use crate::{block_on, sandbox};
+use crate::{block_on, files, sandbox};
 
 const DECISIONS: [&str; 7] = ["pass", "allow", "ask", "defer", "retry", "deny", "failure"];
 
@@ -103,10 +103,9 @@ async fn run_suite(suite: &Path, instead: Option<&Path>, sandbox: &Sandbox) -> R
 }
 
 fn newer_source(plugin: &Path) -> Option<PathBuf> {
-    let changed = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    let built = changed(plugin)?;
+    let built = files::modified(plugin)?;
     let sources = ["src/lib.rs", "plugin.py", "plugin.js"].map(|name| plugin.with_file_name(name));
-    sources.into_iter().find(|source| changed(source) > Some(built))
+    sources.into_iter().find(|source| files::modified(source) > Some(built))
 }
 
 async fn run_case(case: &Case, suite: &Path, config: &Config, sandbox: &Sandbox) -> Result<Verdict> {

@@ -15,7 +15,7 @@ use wasmhook::{Config, Event, Hooks, Layers, Outcome, Sandbox};
 use super::{each_record, moment, transcript};
 use crate::explain::describe_action;
 use crate::terminal::{Output, one_line};
-use crate::{Policy, long_lived_sandbox};
+use crate::{Policy, executor, long_lived_sandbox};
 
 #[derive(Args)]
 pub struct Replay {
@@ -61,7 +61,7 @@ impl Side {
 impl Replay {
     pub fn work(self) -> Result<ExitCode> {
         let (scratch, sandbox) = (tempfile::tempdir()?, long_lived_sandbox());
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = executor()?;
         self.current.iter().try_for_each(|file| Config::load(file).map(drop))?;
         let (in_force, new) = (Policy::default().here(), self.config.canonicalize().ok());
         let is_in_force =

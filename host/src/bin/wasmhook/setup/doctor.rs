@@ -220,14 +220,17 @@ impl Setup {
             .into_iter()
             .filter(is_off)
             .map(|key| format!("`features.{key}` in Codex's config.toml switches hooks off"));
-        let lists = self.settings.iter().filter_map(|(_, all)| all["allowedHttpHookUrls"].as_array());
-        let patterns = lists.fold(None::<Vec<&str>>, |all, list| {
-            Some(all.into_iter().flatten().chain(list.iter().filter_map(Value::as_str)).collect())
-        });
-        let mut urls = self.ours.iter().filter_map(|(_, ours)| ours.handler["url"].as_str());
-        let barred = patterns.and_then(|patterns| {
-            urls.find(|url| !patterns.iter().any(|pattern| http::matches(pattern, url)))
-        });
+        let lists =
+            Vec::from_iter(self.settings.iter().filter_map(|(_, all)| all["allowedHttpHookUrls"].as_array()));
+        let is_allowed = |url: &str| {
+            let mut patterns = lists.iter().copied().flatten().filter_map(Value::as_str);
+            lists.is_empty() || patterns.any(|pattern| http::matches(pattern, url))
+        };
+        let barred = self
+            .ours
+            .iter()
+            .filter_map(|(_, ours)| ours.handler["url"].as_str())
+            .find(|url| !is_allowed(url));
         let barred = barred.map(|url| format!("`allowedHttpHookUrls` does not allow {url}"));
         thrown.chain(listed).chain(features).chain(barred).collect()
     }

@@ -16,7 +16,7 @@ use serde_json::json;
 use wasmhook::{Inspection, MAX_PLUGIN_BYTES, Plugin};
 
 use super::fetch::{self, Fetched, PATIENCE};
-use crate::{block_on, sandbox, set_up_tls, terminal};
+use crate::{block_on, files, sandbox, set_up_tls, terminal};
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
@@ -85,8 +85,7 @@ impl Push {
         let Inspection { manifest, imports, .. } =
             block_on(sandbox().inspect(&plugin))?.with_context(|| format!("{plugin} is not pushed"))?;
         let signature = plugin.signature()?;
-        let changed = |file: &PathBuf| file.metadata().and_then(|file| file.modified()).ok();
-        if signature.is_some() && changed(&plugin.signature_file()) < changed(&self.file) {
+        if signature.is_some() && files::modified(&plugin.signature_file()) < files::modified(&self.file) {
             eprintln!("warning: {plugin} is newer than its signature; if it has changed, sign it again");
         }
 
