@@ -12,10 +12,8 @@ pub(crate) fn root(folder: &Path) -> Option<&Path> {
 
 /// The main worktree, if `root` is a linked one.
 pub(crate) fn main_worktree(root: &Path) -> Option<PathBuf> {
-    repository(root)
-        .filter(|common| common.ends_with(".git") && !root.join(".git").is_dir())?
-        .parent()
-        .map(Path::to_owned)
+    let common = Some(root).filter(|root| root.join(".git").is_file()).and_then(repository)?;
+    common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)
 }
 
 /// Whether both folders are the roots of worktrees of one repository.

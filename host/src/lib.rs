@@ -36,6 +36,7 @@ mod failure;
 mod outcome;
 mod plugin;
 mod signature;
+mod stamp;
 
 // Pure rules.
 mod aggregate;
@@ -72,8 +73,10 @@ pub use hook::{Hook, HookError, Limits};
 pub use matcher::InvalidPattern;
 pub use outcome::{HookDenied, Layer, Mode, OnFailure, Outcome, Report, Status};
 pub use plugin::{MAX_PLUGIN_BYTES, Manifest, Plugin};
+pub use project::POLICY_FILE;
 pub use sandbox::{Inspection, Sandbox};
 pub use signature::Signer;
+pub use stamp::Stamp;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use crate::{Folders, git};
 
-pub(crate) const POLICY_FILE: &str = "wasmhook.toml";
+/// The name of a config file.
+pub const POLICY_FILE: &str = "wasmhook.toml";
 
 /// The nearest folder, from the project root up to the repository's, that has a policy file. An
 /// agent that is started in a subfolder is still under the repository's policy.
 pub(crate) fn policy_folder(folders: &Folders) -> Option<&Path> {
-    Some(Path::new(&folders.project))
-        .filter(|project| has_policy(project))
-        .or_else(|| policy_folder_above(folders))
+    folders
+        .roots()
+        .map(Path::new)
+        .find(|root| Path::new(&folders.project).starts_with(root) && has_policy(root))
 }
 
 fn has_policy(folder: &Path) -> bool {

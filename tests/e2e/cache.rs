@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
-use wasmhook_tests::{Project, Ran, bash, hook};
+use wasmhook_tests::{Project, Ran, Server, bash, hook};
 
 use crate::project;
 
@@ -41,15 +41,43 @@ fn a_damaged_entry_is_noticed_and_made_again() {
             bytes[at] ^= 1;
         },
     ];
-    for damage in damages {
+    let through_run = || project.run(&bash("x"));
+    let through_serve = || Server::start(&project, &[]).run(&bash("x"));
+    for (damage, ask) in damages
+        .iter()
+        .flat_map(|damage| [(damage, &through_run as &dyn Fn() -> Ran), (damage, &through_serve)])
+    {
+        // A passed check is on record, and the damage keeps each file's time.
+        project.cached("checked").iter().for_each(|record| fs::remove_file(record).unwrap());
+        crate::cli::eventually(|| through_run().code == 0 && !project.cached("checked").is_empty());
         let files = [project.cached("cwasm"), project.cached("json")].concat();
         let whole: Vec<_> = files.iter().map(|file| fs::read(file).unwrap()).collect();
         for (file, mut bytes) in files.iter().zip(whole.clone()) {
+            let time = file.metadata().unwrap().modified().unwrap();
             damage(&mut bytes);
-            fs::write(file, bytes).unwrap();
+            fs::write(file, bytes).and_then(|()| fs::File::open(file)?.set_modified(time)).unwrap();
         }
-        project.run(&bash("x")).assert_denied("No.");
+        ask().assert_denied("No.");
         assert!(files.len() == 2 && files.iter().map(|file| fs::read(file).unwrap()).eq(whole));
+    }
+}
+
+#[test]
+fn code_that_is_whole_but_for_another_engine_is_made_again() {
+    let project = denying();
+    project.run(&bash("x")).assert_denied("No.");
+    let entry = project.cached("cwasm").remove(0);
+    let whole = fs::read(&entry).unwrap();
+    // The engine's version is the first text of its section, which follows the ELF header.
+    let mut other = whole[..whole.len() - 4].to_vec();
+    other[66] ^= 1;
+    other.extend(crc32fast::hash(&other).to_le_bytes());
+    for ask in
+        [&(|| project.run(&bash("x"))) as &dyn Fn() -> Ran, &|| Server::start(&project, &[]).run(&bash("x"))]
+    {
+        fs::write(&entry, &other).unwrap();
+        ask().assert_denied("No.");
+        assert!(fs::read(&entry).unwrap() == whole);
     }
 }
 
@@ -63,6 +91,7 @@ fn a_cache_that_is_unusable_or_open_to_others_is_done_without() {
 
     for project in [blocked, open] {
         project.run(&bash("x")).assert_denied("No.");
+        Server::start(&project, &[]).run(&bash("x")).assert_denied("No.");
         assert!(project.cached("cwasm").is_empty());
         assert!(project.feed(&["check"], "").stdout.contains("every run will compile again"));
     }

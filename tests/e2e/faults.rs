@@ -112,7 +112,7 @@ fn a_misbehaving_plugin_fails_for_its_cause() {
         ("huge", "", "too much data"),
         ("panic", "", "strings snapped"),
         ("exit", "", "exited with status 0"),
-        ("leak-handles", "", "trapped"),
+        ("leak-handles", "", "handles"),
         ("draw-random", "", "trapped"),
     ];
     let entry = |(number, (act, terms, _))| {
@@ -166,6 +166,24 @@ fn a_fifo_in_a_grant_is_refused_however_often_it_is_opened() {
     let server = Server::start(&project, &[]);
     (0..600).for_each(|_| server.run(&pipe).assert_denied("returned an error"));
     assert_eq!(server.run(&plain).json()["systemMessage"], "text");
+}
+
+#[test]
+fn leaked_files_and_listings_fail_at_the_limit_and_are_closed() {
+    let project = project().config(hook("r", "reacher", "timeout_ms = 20000\ngrants = { read = ['.'] }"));
+    project.write("docs/a", "text");
+    let server = Server::of(limited(&project, "-n 1024", "serve --listen 127.0.0.1:0"));
+    let mut caller = server.connect();
+    let mut ask = |step: &str| caller.hook("claude", project.here(bash(step)).to_string().as_bytes());
+    let open = || fs::read_dir(format!("/proc/{}/fd", server.process.0.id())).unwrap().count();
+    assert_eq!(ask("fs-read docs/a").json()["systemMessage"], "text");
+    let before = open();
+    for step in ["leak-files docs/a", "leak-listings docs"] {
+        project.run(&project.here(bash(step))).assert_failed_closed("handle");
+        ask(step).assert_denied("handle");
+        crate::cli::eventually(|| open() <= before);
+    }
+    assert_eq!(ask("fs-read docs/a").json()["systemMessage"], "text");
 }
 
 #[test]

@@ -239,3 +239,17 @@ fn a_claude_session_keeps_its_project_wherever_it_goes() {
         connection.hook("claude", event.to_string().as_bytes()).assert_denied("Ours.");
     }
 }
+
+#[test]
+fn a_config_that_is_slow_to_load_does_not_outlast_the_deadline() {
+    let project = project();
+    let server = Server::start(&project, &["--deadline-ms", "200"]);
+    // A trust record that is a pipe stands in for a file system that hangs.
+    project.write("wasmhook.toml", "");
+    assert_eq!(project.feed(&["trust", "--yes"], "").code, 0);
+    let records = std::fs::read_dir(project.home.join(".local/state/wasmhook/trust")).unwrap();
+    let record = records.map(|entry| entry.unwrap().path()).next().unwrap();
+    std::fs::remove_file(&record).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(record).status().unwrap().success());
+    server.run(&project.here(bash("ls"))).assert_denied("no answer by the deadline");
+}

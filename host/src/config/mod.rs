@@ -82,7 +82,8 @@ impl Config {
         &self.sources
     }
 
-    /// Every file whose change, coming or going would make for another policy.
+    /// Every file whose change, coming or going would make for another policy. A [`Stamp`](crate::Stamp)
+    /// of each shows that.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }

@@ -1,16 +1,12 @@
 //! Codex CLI. Its JSON looks like Claude's, but one field that it does not expect voids an answer,
 //! and the tool then runs.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
-
 use serde_json::{Value, json};
 
-use super::Reply;
 use super::reply::{fields, specific};
 use super::table::Can::{Allow, Ask, Context, Deny, KeepGoing, ReplaceOutput, Rewrite};
 use super::table::{Dialect, EventRow, Field, KEYS, SHELL, ToolRow, claude_mcp, event, find_text};
+use super::{Reply, transcript};
 use crate::EventKind::*;
 use crate::common::path;
 use crate::{Decision, Outcome};
@@ -56,12 +52,7 @@ static TOOLS: &[ToolRow] = &[
 /// `cwd` is the folder of one command, which the model chooses. The session's own folder is in the
 /// first line of its transcript.
 fn workspace(body: &Value) -> Option<String> {
-    find_text(body, "workspace_cwd").map(str::to_owned).or_else(|| {
-        let transcript =
-            Some(Path::new(find_text(body, "transcript_path")?)).filter(|path| path.is_file())?;
-        let line = BufReader::new(File::open(transcript).ok()?.take(1 << 20)).lines().next()?.ok()?;
-        find_text(&serde_json::from_str(&line).ok()?, "payload/cwd").map(str::to_owned)
-    })
+    find_text(body, "workspace_cwd").map(str::to_owned).or_else(|| transcript::first(body, "payload/cwd"))
 }
 
 fn encode(outcome: &Outcome, row: &EventRow) -> Reply {

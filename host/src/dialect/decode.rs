@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::table::{find, find_text, same_name};
-use super::{actions, json};
+use super::{actions, json, transcript};
 use crate::common::path;
 use crate::event::{Changed, Places};
 use crate::{Agent, Event, EventKind, Failure, Folders, Outcome, Runtime, Tool, git, project};
@@ -18,6 +18,9 @@ pub struct Environment {
     /// The project root that the runtime names. Without one, it is the git root above the working
     /// directory, or else that directory.
     pub project: Option<PathBuf>,
+    /// Whether to take the project root from Claude Code's transcript, if the event names one. Its
+    /// HTTP hooks are not told the root.
+    pub project_from_transcript: bool,
     /// The working directory of events that name none.
     pub cwd: PathBuf,
     /// The user's home folder.
@@ -36,6 +39,7 @@ impl Environment {
             runtime.dialect().project_variable.and_then(env::var_os).filter(|folder| !folder.is_empty());
         Self {
             project: project.map(PathBuf::from),
+            project_from_transcript: false,
             cwd: env::current_dir().unwrap_or_default(),
             home: env::home_dir(),
             temp: env::temp_dir(),
@@ -45,16 +49,16 @@ impl Environment {
 
     /// The folders of an event that names none.
     pub fn folders(&self) -> Folders {
-        self.folders_for(None, None)
+        self.folders_for(None, None, None)
     }
 
-    fn folders_for(&self, cwd: Option<&str>, workspace: Option<String>) -> Folders {
+    fn folders_for(&self, cwd: Option<&str>, workspace: Option<String>, root: Option<String>) -> Folders {
         let own_cwd = path::resolve("/", &self.cwd.to_string_lossy());
         let absolute = |folder: &Path| path::resolve(&own_cwd, &folder.to_string_lossy());
         let cwd = absolute(cwd.or(workspace.as_deref()).unwrap_or(".").as_ref());
         let start = workspace.map_or_else(|| cwd.clone(), |folder| absolute(folder.as_ref()));
-        let project =
-            absolute(self.project.as_deref().or_else(|| git::root(start.as_ref())).unwrap_or(start.as_ref()));
+        let named = root.as_deref().map(Path::new).or(self.project.as_deref());
+        let project = absolute(named.or_else(|| git::root(start.as_ref())).unwrap_or(start.as_ref()));
         let mut folders = Folders {
             project,
             other_roots: Vec::new(),
@@ -175,6 +179,7 @@ impl Runtime {
             "file_path" => find_text(body, key)?.rsplit(['/', '\\']).next(),
             _ => find_text(body, key),
         });
+        let root = environment.project_from_transcript.then(|| transcript::claude_root(body)).flatten();
         let mut event = Event {
             kind: row.kind,
             runtime: self,
@@ -188,7 +193,7 @@ impl Runtime {
             stop_hook_active: body["stop_hook_active"] == true || body["loop_count"].as_u64() > Some(0),
             subject: subject.map(str::to_owned),
             skill: owned(keys.skill),
-            folders: environment.folders_for(find_text(body, keys.cwd), (dialect.workspace)(body)),
+            folders: environment.folders_for(find_text(body, keys.cwd), (dialect.workspace)(body), root),
             tool,
             actions: Vec::new(),
             narrow: row.narrow,

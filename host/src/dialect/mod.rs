@@ -19,6 +19,7 @@ mod reply;
 mod rewrite;
 mod session;
 mod table;
+mod transcript;
 
 pub use self::decode::{DecodeError, Environment};
 pub use self::json::MAX_EVENT_BYTES;

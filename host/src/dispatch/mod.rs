@@ -18,7 +18,6 @@ use tokio::sync::watch;
 use self::admission::Admissions;
 use self::entry::{Body, Entry};
 pub use self::readiness::Readiness;
-use crate::matcher::select;
 use crate::outcome::HOST;
 use crate::{Config, Event, Failure, Hook, Layer, Mode, Outcome, Report, Sandbox, Status};
 
@@ -183,23 +182,6 @@ impl Hooks {
             registry.entries.iter().filter(|entry| entry.hook.name != HOST).map(|entry| Readiness::of(entry)),
         )
         .await
-    }
-
-    /// Loads the cached plugins that an event is likely to need, last first. On a spare thread, beside
-    /// the judging of that event, this meets it halfway.
-    pub async fn preload(&self, event: &Event) {
-        for entry in self.registry().entries.iter().rev() {
-            let hook = &entry.hook;
-            if let Body::Wasm(program) = &entry.body
-                && hook.layer != Layer::Untrusted
-                && hook.mode == Mode::Enforce
-                && entry.known_events().is_some_and(|events| select(events, event).is_some())
-                && hook.matchers.hold(event)
-                && program.known_facts().is_some()
-            {
-                let _ = program.prepare().await;
-            }
-        }
     }
 
     /// Stores a value for every plugin that has the `state` grant, as if the plugin had. With a

@@ -4,13 +4,15 @@
 //! accidents, not forgery. Whatever goes wrong here, the entry is simply missing, and is made again.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::UNIX_EPOCH;
 
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
+use crate::Stamp;
 use crate::private::make_private;
 
 const MAX_BYTES: u64 = 2 << 30;
@@ -66,18 +68,22 @@ impl Cache {
         Some(bytes)
     }
 
-    /// The entry's file, for mapping. It is checked through a small buffer, since faulting in fresh
-    /// memory for all of it would take longer than the check.
+    /// The entry's file, for mapping. Reading all of it would take longer than running it, so a
+    /// passed check is recorded. That holds until the file changes, and for a day at most.
     pub fn intact_file(&self, key: &Key) -> Option<PathBuf> {
-        let path = self.folder().ok()?.join(&key.0);
-        let (mut file, mut crc, mut buffer) =
-            (File::open(&path).ok()?, crc32fast::Hasher::new(), [0; 32 << 10]);
-        loop {
-            match file.read(&mut buffer).ok()? {
-                0 => return (crc.finalize() == INTACT).then_some(path),
-                length => crc.update(&buffer[..length]),
+        let (path, record) = (self.folder().ok()?.join(&key.0), key.with_extension("checked"));
+        let (stamp, day) = (Stamp::of(&path)?, UNIX_EPOCH.elapsed().ok()?.as_secs() / (24 * 60 * 60));
+        let passed = format!("{stamp:?} {day}").into_bytes();
+        if self.read(&record).as_ref() != Some(&passed) {
+            // Elsewhere a stamp can miss a change.
+            let is_settled = cfg!(unix) && !stamp.is_fresh();
+            self.read(key)?;
+            // The record must not reach the disk before the entry does.
+            if is_settled && File::open(&path).and_then(|file| file.sync_all()).is_ok() {
+                self.write(&record, &passed);
             }
         }
+        Some(path)
     }
 
     /// It is not synced: after a crash the checksum shows what did not reach the disk.

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use tokio::time::timeout_at;
+use wasmtime::component::ResourceTableError;
 use wasmtime::{Error, Store, Trap, UpdateDeadline};
 use wasmtime_wasi::I32Exit;
 
@@ -57,6 +58,9 @@ impl Budget {
         }
         if let Some(exit) = error.downcast_ref::<I32Exit>() {
             return Failure::Exit(exit.0);
+        }
+        if let Some(ResourceTableError::Full) = error.downcast_ref() {
+            return Failure::Trap(format!("it holds over {MAX_HANDLES} handles, such as open files"));
         }
         match (error.downcast_ref::<Trap>(), log.rsplit_once(" panicked ")) {
             (Some(Trap::OutOfFuel), _) => Failure::OutOfFuel(self.fuel),

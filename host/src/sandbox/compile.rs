@@ -112,8 +112,8 @@ impl Sandbox {
         let (engine, cache) = (&self.machine().ok()?.engine, &self.shared.cache);
         // SAFETY: this is native code, so it must be our own compiler's. It is: the cache is writable
         // by this user alone, only `compile_now` writes code to it, the key covers the engine, and
-        // the checksum has just been verified. A mapped file must also not change. We only ever
-        // replace entries by renaming, and a long-lived process takes a copy in case others do not.
+        // the file is as it was when it passed its checksum. A mapped one must also not change. We only
+        // ever replace entries by renaming, and a long-lived process takes a copy in case others do not.
         let loaded = match self.shared.long_lived {
             true => unsafe { Component::deserialize(engine, cache.read(key)?) },
             false => unsafe { Component::deserialize_file(engine, cache.intact_file(key)?) },

@@ -21,8 +21,7 @@ pub(super) const SLOTS: u32 = 128;
 
 pub(super) struct Machine {
     pub engine: Engine,
-    /// Built apart from the engine, so that another thread can load code meanwhile.
-    linker: OnceLock<Linker<Guest>>,
+    linker: Linker<Guest>,
     /// Few plugins import `wasi:http`, and defining it would slow every start.
     http_linker: OnceLock<Linker<Guest>>,
     pub ticker: Ticker,
@@ -41,7 +40,7 @@ impl Machine {
         let mut hasher = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut hasher);
         Ok(Self {
-            linker: OnceLock::new(),
+            linker: linker(&engine)?,
             http_linker: OnceLock::new(),
             ticker: Ticker::start(&engine)?,
             compatibility: hasher.finish(),
@@ -49,16 +48,12 @@ impl Machine {
         })
     }
 
-    pub fn linker(&self) -> &Linker<Guest> {
-        self.linker.get_or_init(|| linker(&self.engine).expect("the names are new"))
-    }
-
     pub fn link(&self, component: &Component) -> Result<InstancePre<Guest>> {
         if !component.component_type().imports(&self.engine).any(|(name, _)| name.starts_with("wasi:http/")) {
-            return self.linker().instantiate_pre(component);
+            return self.linker.instantiate_pre(component);
         }
         let with_http = || {
-            let mut linker = self.linker().clone();
+            let mut linker = self.linker.clone();
             wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker).expect("the names are new");
             linker
         };

@@ -18,7 +18,8 @@ pub(super) const MAX_INSTANCES: u32 = 64;
 pub(super) const MAX_MEMORIES: u32 = 2;
 pub(super) const MAX_TABLES: u32 = 8;
 pub(super) const MAX_TABLE_ELEMENTS: usize = 100_000;
-pub(super) const MAX_HANDLES: usize = 1024;
+/// Each may be an open file, so this is well under the usual limit of 1,024 descriptors.
+pub(super) const MAX_HANDLES: usize = 256;
 const MAX_RANDOM_BYTES: u64 = 64 << 10;
 
 pub(super) struct Guest {

@@ -102,11 +102,6 @@ impl Sandbox {
         Self { scratch: Some(folder.clone()), ..self.dry_run().with_state_folder(folder) }
     }
 
-    /// Starts the engine now, as on a spare thread, and not when a plugin first needs it.
-    pub fn warm_up(&self) {
-        let _ = self.machine().map(Machine::linker);
-    }
-
     /// Why compiled code is not being kept on disk, if it is not.
     pub fn cache_problem(&self) -> Option<String> {
         self.shared.cache.probe().err()

@@ -4,9 +4,10 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
-use wasmhook_tests::{Ran, hook, pre};
+use wasmhook_tests::{Ran, bash, hook, pre};
 
 use super::{granted, result, steps, take};
 use crate::cli::eventually;
@@ -64,6 +65,13 @@ fn answer(stream: impl Read + Write, seen: &Mutex<Vec<Request>>) -> io::Result<(
     match path.split_once("?to=") {
         Some((_, to)) => write!(stream, "HTTP/1.1 302 Found\r\nlocation: {to}\r\ncontent-length: 0\r\n\r\n"),
         None if path == "/stall" => stream.read(&mut [0]).map(drop),
+        None if path == "/drip" => {
+            write!(stream, "HTTP/1.1 200 OK\r\n\r\n")?;
+            loop {
+                write!(stream, ".")?;
+                thread::sleep(Duration::from_millis(20));
+            }
+        }
         None if path == "/endless" => write!(stream, "HTTP/1.1 200 OK\r\n\r\n")
             .and_then(|()| io::copy(&mut io::repeat(0).take(1 << 30), stream).map(drop)),
         None => write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok"),
@@ -105,13 +113,22 @@ fn time_bodies_and_the_number_of_requests_are_bounded() {
     take(&patient, &format!("fetch {url}/endless")).assert_failed_closed("over the size limit");
     take(&patient, &format!("post {url} 9000000")).assert_failed_closed("length limit");
     take(&patient, &vec![format!("fetch {url}"); 33].join("; ")).assert_failed_closed("a call may send 32");
+}
 
-    let hasty = project().config(hook(
-        "p",
-        "reacher",
-        &format!("timeout_ms = 500\ngrants = {{ {} }}", server.grant()),
-    ));
-    take(&hasty, &format!("fetch {url}/stall")).assert_failed_closed("timed out");
+#[test]
+fn a_server_that_stalls_drips_or_never_ends_is_hung_up_on() {
+    let server = Server::start(None);
+    let terms = format!("timeout_ms = 2000\ngrants = {{ {} }}", server.grant());
+    let project = project().config(hook("p", "reacher", &terms));
+    let ours = wasmhook_tests::Server::start(&project, &[]);
+    for (path, cause) in [("stall", "timed out"), ("drip", "timed out"), ("endless", "over the size limit")] {
+        let step = format!("fetch {}/{path}", server.origin);
+        take(&project, &step).assert_failed_closed(cause);
+        ours.run(&bash(&step)).assert_denied(cause);
+        // The listener has one of these, and so does each connection that is still open.
+        eventually(|| Arc::strong_count(&server.seen) == 2);
+    }
+    assert_eq!(result(ours.run(&bash(&format!("fetch {}", server.origin)))), "200 2");
 }
 
 #[test]

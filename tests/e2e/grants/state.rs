@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use wasmhook::{Decision, Grant, Hook, Plugin};
-use wasmhook_tests::{Project, Ran, bash, hook, pre};
+use wasmhook_tests::{Project, Ran, Server, bash, hook, pre};
 
 use super::{granted, result, steps, take};
 use crate::cli::eventually;
@@ -70,13 +70,22 @@ fn a_kill_loses_nothing_that_was_answered_and_keeps_nothing_that_was_not() {
     let project = granted("state = true, write = ['out']");
     assert_eq!(result(take(&project, "set a 1; set b 1")), "done; done");
 
-    let mut child = project.start(
-        &["run"],
+    let (slow, sign) = (
         steps(&project, "set a 2; fill big 900000; fs-write out/holding; sleep 600000; set b 2"),
+        project.root.join("out/holding"),
     );
-    eventually(|| project.root.join("out/holding").exists());
+    let mut child = project.start(&["run"], &slow);
+    eventually(|| fs::remove_file(&sign).is_ok());
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(result(take(&project, "get a; get b; get big")), "1; 1; none");
+
+    let server = Server::start(&project, &[]);
+    assert_eq!(result(server.run(&project.here(bash("set b 3")))), "done");
+    let mut caller = server.connect();
+    caller.send("POST /hook/claude", slow.len(), slow.as_bytes());
+    eventually(|| sign.exists());
+    drop(server);
+    assert_eq!(result(take(&project, "get a; get b; get big")), "1; 3; none");
 }
 
 #[test]
@@ -97,14 +106,21 @@ fn a_file_that_is_newer_or_damaged_is_named_and_left_alone() {
 }
 
 #[test]
-fn exactly_25_of_80_racing_runs_pass_a_limit_of_25() {
+fn exactly_25_of_80_racing_runs_and_requests_pass_a_limit_of_25() {
     let terms = "timeout_ms = 20000\ngrants = { state = true }\nsettings = { max = 25, per_seconds = 3600 }";
     let project = project().config(hook("budget", "builtin:rate-limit", terms));
     assert_eq!(project.feed(&["check"], "").code, 0);
 
-    let children: Vec<_> = (0..80).map(|_| project.start(&["run"], bash("ls").to_string())).collect();
-    let answers = children.into_iter().map(|child| Ran::from(child.wait_with_output().unwrap()));
-    let (passed, denied): (Vec<_>, Vec<_>) = answers.partition(|ran| ran.decision() == "pass");
+    let (server, event) = (Server::start(&project, &[]), bash("ls").to_string());
+    let start = |_| {
+        let (child, mut caller) = (project.start(&["run"], &event), server.connect());
+        caller.send("POST /hook/claude", event.len(), event.as_bytes());
+        (child, caller)
+    };
+    let racers = Vec::from_iter((0..40).map(start)).into_iter();
+    let answers =
+        racers.flat_map(|(child, mut caller)| [child.wait_with_output().unwrap().into(), caller.answer()]);
+    let (passed, denied): (Vec<_>, Vec<_>) = answers.partition(|ran: &Ran| ran.decision() == "pass");
     assert_eq!((passed.len(), denied.len()), (25, 55));
     denied.iter().for_each(|ran| ran.assert_denied("retry after"));
 }

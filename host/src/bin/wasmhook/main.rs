@@ -22,6 +22,10 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser};
 use wasmhook::{Config, Environment, Event, Folders, Hooks, Layers, Runtime, Sandbox};
 
+/// It takes memory in huge pages where it can, which spares a large event thousands of page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs an AI coding agent's hooks as sandboxed WebAssembly components.
 #[derive(Parser)]
 #[command(name = "wasmhook", version)]
@@ -91,7 +95,7 @@ impl Policy {
     fn here(&self) -> Layers {
         let mut environment = Environment::of_process(Runtime::Claude);
         // Claude Code names that folder as the project, also inside a larger repository.
-        let has_policy = environment.cwd.join("wasmhook.toml").exists();
+        let has_policy = environment.cwd.join(wasmhook::POLICY_FILE).exists();
         environment.project = environment.project.or(has_policy.then(|| environment.cwd.clone()));
         self.layers(&environment.folders())
     }

@@ -3,15 +3,12 @@
 use std::io::{self, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::{self, ExitCode};
-use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use clap::{Parser, value_parser};
-use tokio::runtime::Handle;
-use wasmhook::{
-    Audit, Environment, Event, Failure, Hooks, Layers, MAX_EVENT_BYTES, Outcome, Runtime, Sandbox,
-};
+use wasmhook::{Audit, Environment, Event, Failure, Hooks, Layers, MAX_EVENT_BYTES, Outcome, Runtime};
 
 use crate::{Policy, block_on, canary, detach, sandbox, terminal};
 
@@ -32,13 +29,10 @@ pub struct Run {
     hook_event: Option<String>,
 }
 
-type Job = (Handle, Hooks, Arc<Event>);
-
-/// One call, as the working thread, its helper and the watchdog share it.
+/// One call, as the working thread and the watchdog share it.
 struct Call {
     run: Run,
     environment: Environment,
-    sandbox: Sandbox,
     event: OnceLock<Arc<Event>>,
     audit: OnceLock<Audit>,
     /// Held by whichever thread answers, until the process ends.
@@ -78,16 +72,18 @@ impl Run {
         environment.hook_event = self.hook_event.clone();
         let call = Arc::new(Call {
             run: self,
-            sandbox: sandbox(),
             environment,
             event: OnceLock::new(),
             audit: OnceLock::new(),
             answering: Mutex::new(()),
         });
 
-        let (helped, (job, jobs)) = (call.clone(), mpsc::channel());
-        let helper = thread::Builder::new().spawn(move || helped.help(allowed, &jobs));
-        let judge = AssertUnwindSafe(|| helper.and_then(|_| call.judge(misuse, hooks_deadline, &job)));
+        let watched = call.clone();
+        let watchdog = thread::Builder::new().spawn(move || {
+            thread::sleep(allowed);
+            watched.fail(Failure::TooLate)
+        });
+        let judge = AssertUnwindSafe(|| watchdog.and_then(|_| call.judge(misuse, hooks_deadline)));
         match panic::catch_unwind(judge) {
             Ok(Err(error)) => call.fail(Failure::Host(format!("{error}."))),
             Err(panic) => call.fail(Failure::from_panic(panic)),
@@ -96,29 +92,8 @@ impl Run {
 }
 
 impl Call {
-    /// Does on a second core what the answer would otherwise wait for.
-    fn help(self: Arc<Self>, allowed: Duration, jobs: &mpsc::Receiver<Job>) {
-        let watched = self.clone();
-        let watchdog = thread::Builder::new().spawn(move || {
-            thread::sleep(allowed);
-            watched.fail(Failure::TooLate)
-        });
-        if let Err(error) = watchdog {
-            self.fail(Failure::Host(format!("{error}.")));
-        }
-        self.sandbox.warm_up();
-        for (runtime, hooks, event) in jobs {
-            runtime.block_on(hooks.preload(&event));
-        }
-    }
-
     /// Returns only if it could not answer.
-    fn judge(
-        &self,
-        misuse: Option<Failure>,
-        deadline: Instant,
-        helper: &mpsc::Sender<Job>,
-    ) -> io::Result<std::convert::Infallible> {
+    fn judge(&self, misuse: Option<Failure>, deadline: Instant) -> io::Result<std::convert::Infallible> {
         let decoded = self.run.runtime.decode(&read_event(io::stdin().lock())?, &self.environment);
         let decoded = decoded.map(Arc::new).map_err(|error| error.into_outcome());
         let event =
@@ -131,13 +106,9 @@ impl Call {
         if let Err(unreadable) = decoded {
             self.finish(misuse.map_or(unreadable, |misuse| Outcome::failed(event.clone(), misuse)));
         }
-        let sandbox = self.sandbox.clone();
         let hooks =
-            if canary::is(event) { canary::hooks(sandbox, config) } else { Hooks::new(sandbox, config) };
-        block_on(async {
-            let _ = helper.send((Handle::current(), hooks.clone(), event.clone()));
-            self.finish(hooks.judge(event.clone(), Some(deadline)).await)
-        })
+            if canary::is(event) { canary::hooks(sandbox(), config) } else { Hooks::new(sandbox(), config) };
+        block_on(async { self.finish(hooks.judge(event.clone(), Some(deadline)).await) })
     }
 
     fn fail(&self, failure: Failure) -> ! {
@@ -180,7 +151,14 @@ impl Call {
 
 /// Stops one byte past the limit, which is enough for the event to be refused.
 pub fn read_event(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut input = Vec::with_capacity(8 << 10);
-    source.take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut input)?;
+    const USUAL: usize = 64 << 10;
+    let (mut source, mut input) = (source.take(USUAL as u64), Vec::with_capacity(USUAL));
+    if source.read_to_end(&mut input)? == USUAL {
+        // Room that is never used costs nothing, where growing would copy the event over and over.
+        let rest = MAX_EVENT_BYTES + 1 - USUAL;
+        input.try_reserve_exact(rest)?;
+        source.set_limit(rest as u64);
+        source.read_to_end(&mut input)?;
+    }
     Ok(input)
 }

@@ -21,6 +21,12 @@ fn take(step: &[&str], event: &Event, host: &Host) -> Result<String> {
         ["fs-read-absolute", path] => std::fs::read_to_string(absolute(path))?,
         ["fs-write", path] => std::fs::write(path, "new").map(done)?,
         ["fs-remove", path] => std::fs::remove_file(path).map(done)?,
+        ["leak-files", path] => loop {
+            std::mem::forget(std::fs::File::open(path)?);
+        },
+        ["leak-listings", path] => loop {
+            std::mem::forget(std::fs::read_dir(path)?);
+        },
         ["read", path] => host.read(path)?.unwrap_or("none".to_owned()),
         ["write", path] => host.write(path, "new").map(done)?,
         ["variables"] => format!("{:?}", std::env::vars().collect::<Vec<_>>()),

@@ -4,7 +4,6 @@ mod metrics;
 mod policies;
 mod routes;
 mod scribe;
-mod session;
 pub mod token;
 
 use std::net::SocketAddr;
@@ -24,10 +23,9 @@ use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
 use self::policies::Policies;
-pub use self::routes::PROJECT_HEADER;
 use self::routes::Server;
+pub use self::routes::{FROM_TRANSCRIPT, PROJECT_HEADER};
 use self::scribe::Scribe;
-pub use self::session::FROM_TRANSCRIPT;
 use crate::run::DEFAULT_DEADLINE_MS;
 use crate::{Policy, terminal};
 
@@ -55,6 +53,7 @@ pub struct Serve {
 impl Serve {
     pub fn work(self) -> Result<ExitCode> {
         crate::outlive_file_limits();
+        allow_more_descriptors();
         let (scribe, writing) = Scribe::start()?;
         let allowed = Duration::from_millis(self.deadline_ms);
         let server = Arc::new(Server::new(token::obtain()?, Policies::new(self.policy), scribe, allowed));
@@ -102,6 +101,16 @@ async fn listen(address: SocketAddr, server: Arc<Server>, allowed: Duration) -> 
     let _ = timeout(allowed, graceful.shutdown()).await;
     let _ = timeout(allowed, server.policies.finish_background()).await;
     Ok(())
+}
+
+/// Plugins that leak files must not take the descriptors of other callers.
+fn allow_more_descriptors() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+        let maximum = getrlimit(Nofile).maximum;
+        let _ = setrlimit(Nofile, Rlimit { current: maximum, maximum });
+    }
 }
 
 #[cfg(unix)]

@@ -3,7 +3,6 @@
 
 use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,15 +15,18 @@ use subtle::ConstantTimeEq;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
 use tokio::time::timeout;
-use wasmhook::{DecodeError, Environment, Event, Failure, MAX_EVENT_BYTES, Outcome, Runtime};
+use wasmhook::{Audit, Environment, Event, Failure, MAX_EVENT_BYTES, Outcome, Runtime};
 
+use super::PATIENCE;
 use super::metrics::Metrics;
-use super::policies::{Policies, Version};
+use super::policies::Policies;
 use super::scribe::Scribe;
-use super::{FROM_TRANSCRIPT, PATIENCE, session};
 use crate::canary;
 
 pub const PROJECT_HEADER: &str = "X-Wasmhook-Project";
+
+/// The value of that header for Claude Code, which puts no `CLAUDE_PROJECT_DIR` in a header.
+pub const FROM_TRANSCRIPT: &str = "transcript";
 
 /// The bodies of all events in flight, each counted as at least [`SMALL`].
 const MAX_BYTES_IN_FLIGHT: usize = 2 * MAX_EVENT_BYTES;
@@ -36,7 +38,7 @@ type Answer = Response<Full<Bytes>>;
 
 pub struct Server {
     token: String,
-    pub policies: Policies,
+    pub policies: Arc<Policies>,
     scribe: Scribe,
     allowed: Duration,
     environment: Environment,
@@ -48,7 +50,7 @@ impl Server {
     pub fn new(token: String, policies: Policies, scribe: Scribe, allowed: Duration) -> Self {
         let (environment, room) =
             (Environment::of_process(Runtime::Claude), Semaphore::new(MAX_BYTES_IN_FLIGHT));
-        Self { token, policies, scribe, allowed, environment, room, metrics: Metrics::new() }
+        Self { token, policies: policies.into(), scribe, allowed, environment, room, metrics: Metrics::new() }
     }
 
     pub async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Result<Answer, Infallible> {
@@ -84,22 +86,26 @@ impl Server {
     async fn hook(&self, named: Result<Runtime, String>, request: Request<Incoming>) -> Answer {
         let runtime = named.clone().unwrap_or_default();
         let (started, environment) = (Instant::now(), self.environment_of(&request));
-        let fail = |failure| self.failed(Outcome::failed(runtime.unreadable(&environment), failure));
+        let fail = |failure| Box::new(Outcome::failed(runtime.unreadable(&environment), failure));
         let judged = AssertUnwindSafe(async {
-            match timeout(PATIENCE.min(self.allowed), self.read(request.into_body())).await {
-                _ if let Err(why) = named => fail(Failure::Host(format!("its URL is wrong: {why}."))),
-                Ok(Ok((input, _room))) => {
-                    self.judge(runtime, input, &environment, started + self.allowed).await
-                }
-                Ok(Err(failure)) => fail(failure),
-                Err(_) => fail(Failure::Input("it did not arrive in time".to_owned())),
-            }
+            let (decoded, _room) =
+                match timeout(PATIENCE.min(self.allowed), self.read(request.into_body())).await {
+                    _ if let Err(why) = named => {
+                        (Err(fail(Failure::Host(format!("its URL is wrong: {why}.")))), None)
+                    }
+                    Ok(Ok((input, room))) => (decode(runtime, input, &environment), Some(room)),
+                    Ok(Err(failure)) => (Err(fail(failure)), None),
+                    Err(_) => (Err(fail(Failure::Input("it did not arrive in time".to_owned()))), None),
+                };
+            self.judge(decoded, started + self.allowed).await
         });
-        let (version, event, mut outcome) =
-            judged.catch_unwind().await.unwrap_or_else(|panic| fail(Failure::from_panic(panic)));
+        let (audit, event, mut outcome) = judged.catch_unwind().await.unwrap_or_else(|panic| {
+            let outcome = fail(Failure::from_panic(panic));
+            (None, outcome.event.clone(), *outcome)
+        });
 
         let reply = outcome.reply();
-        if let Some(audit) = version.audit.as_ref().filter(|_| !canary::is(&event)) {
+        if let Some(audit) = audit.as_ref().filter(|_| !canary::is(&event)) {
             self.scribe.note(audit, audit.line(&event, &outcome));
         }
         self.metrics.count(&outcome, started.elapsed());
@@ -117,8 +123,9 @@ impl Server {
         environment.hook_event = pairs.find_map(|pair| pair.strip_prefix("event=")).map(str::to_owned);
         let project =
             request.headers().get(PROJECT_HEADER).map(|value| String::from_utf8_lossy(value.as_bytes()));
-        environment.project =
-            project.filter(|folder| !folder.is_empty()).map(|folder| folder.into_owned().into());
+        environment.project_from_transcript = project.as_deref() == Some(FROM_TRANSCRIPT);
+        let folder = project.filter(|folder| !folder.is_empty() && folder != FROM_TRANSCRIPT);
+        environment.project = folder.map(|folder| folder.into_owned().into());
         environment
     }
 
@@ -140,47 +147,38 @@ impl Server {
         held
     }
 
-    async fn judge(
-        &self,
-        runtime: Runtime,
-        input: Vec<u8>,
-        environment: &Environment,
-        deadline: Instant,
-    ) -> Judged {
-        let is_small = input.len() <= SMALL;
-        let decode = move || decode(runtime, &input, environment);
-        let event = match if is_small { decode() } else { block_in_place(decode) } {
-            Ok(event) => Arc::new(event),
-            Err(error) => return self.failed(error.into_outcome()),
+    /// Returns the policy's log, the event as it arrived, and what became of it.
+    async fn judge(&self, decoded: Decoded, deadline: Instant) -> (Option<Arc<Audit>>, Arc<Event>, Outcome) {
+        let event = decoded.as_ref().unwrap_or_else(|outcome| &outcome.event).clone();
+        let Some(version) = self.policies.at(&event.folders, deadline).await else {
+            return (
+                None,
+                event,
+                decoded
+                    .map_or_else(|unreadable| *unreadable, |event| Outcome::failed(event, Failure::TooLate)),
+            );
         };
-        let version = self.policies.at(&event.folders);
+        if let Err(unreadable) = decoded {
+            return (version.audit.clone(), event, *unreadable);
+        }
         let hooks = match canary::is(&event) {
             true => canary::hooks(self.policies.sandbox.clone(), version.config.clone()),
             false => version.hooks.clone(),
         };
         let mut outcome = hooks.judge(event.clone(), Some(deadline)).await;
         hooks.start_background(&mut outcome);
-        (version, event, outcome)
-    }
-
-    fn failed(&self, outcome: Outcome) -> Judged {
-        (self.policies.at(&outcome.event.folders), outcome.event.clone(), outcome)
+        (version.audit.clone(), event, outcome)
     }
 }
 
-fn decode(runtime: Runtime, input: &[u8], environment: &Environment) -> Result<Event, DecodeError> {
-    if environment.project.as_deref() != Some(FROM_TRANSCRIPT.as_ref()) {
-        return runtime.decode(input, environment);
-    }
-    let mut environment = environment.clone();
-    environment.project = None;
-    let event = runtime.decode(input, &environment)?;
-    environment.project = session::root(&event).filter(|root| *root != Path::new(&event.folders.project));
-    if environment.project.is_none() { Ok(event) } else { runtime.decode(input, &environment) }
-}
+/// An event, or the outcome for one that could not be read.
+type Decoded = Result<Arc<Event>, Box<Outcome>>;
 
-/// The policy, the event as it arrived, and what became of it.
-type Judged = (Arc<Version>, Arc<Event>, Outcome);
+fn decode(runtime: Runtime, input: Vec<u8>, environment: &Environment) -> Decoded {
+    let decode = || runtime.decode(&input, environment);
+    let decoded = if input.len() <= SMALL { decode() } else { block_in_place(decode) };
+    decoded.map(Arc::new).map_err(|error| error.into_outcome().into())
+}
 
 fn text(status: StatusCode, body: &'static str) -> Answer {
     answer(status, "text/plain", body)
