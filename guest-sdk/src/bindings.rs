@@ -50,8 +50,10 @@ thread_local! {
 
 impl<P: Package> Guest for P {
     fn describe() -> Manifest {
-        let wants =
-            CONFIGURED.with(|cell| cell.get()?.downcast_ref().map(P::Plugin::wants)).unwrap_or_default();
+        let all = |always: &[&str], more: fn(&P::Plugin) -> Vec<String>| {
+            let more = CONFIGURED.with(|cell| cell.get()?.downcast_ref().map(more)).unwrap_or_default();
+            Vec::from_iter(always.iter().map(|&name| name.to_owned()).chain(more))
+        };
         let wanted = |text: &str| {
             let (name, scope) =
                 text.split_once(':').map_or((text, None), |(name, scope)| (name, Some(scope)));
@@ -60,13 +62,8 @@ impl<P: Package> Guest for P {
         Manifest {
             name: P::NAME.to_owned(),
             version: P::VERSION.to_owned(),
-            events: P::Plugin::EVENTS.iter().map(|&name| name.to_owned()).collect(),
-            grants: P::Plugin::GRANTS
-                .iter()
-                .copied()
-                .chain(wants.iter().map(String::as_str))
-                .map(wanted)
-                .collect(),
+            events: all(P::Plugin::EVENTS, P::Plugin::events),
+            grants: all(P::Plugin::GRANTS, P::Plugin::wants).iter().map(|text| wanted(text)).collect(),
             extras: Vec::new(),
         }
     }

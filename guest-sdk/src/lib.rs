@@ -31,6 +31,7 @@ pub mod bindings;
 mod common;
 mod event;
 mod host;
+mod json;
 mod plugin;
 #[cfg(feature = "shell")]
 pub mod shell;
@@ -45,14 +46,15 @@ pub use event::Event;
 pub use host::Host;
 pub use host::http::{HttpRequest, HttpResponse};
 pub use host::state::State;
+pub use json::each_text;
 pub use plugin::{Error, NoSettings, Plugin, Result};
 pub use serde_json::{Value, json};
 
 /// What nearly every plugin needs.
 pub mod prelude {
     pub use crate::{
-        Action, Decision, Event, EventKind, Host, PathPattern, Plugin, Response, Result, Value, export_hook,
-        export_plugin, json,
+        Action, Decision, Event, EventKind, Host, PathPattern, Plugin, Response, Result, Value, each_text,
+        export_hook, export_plugin, json,
     };
 }
 

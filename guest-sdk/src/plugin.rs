@@ -56,6 +56,11 @@ pub trait Plugin: Sized + 'static {
     /// or reads the clock, the environment or random numbers.
     fn configure(settings: Self::Settings) -> Result<Self>;
 
+    /// The events that these settings call for, beyond [`Plugin::EVENTS`].
+    fn events(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The grants that these settings need, beyond [`Plugin::GRANTS`] and spelled in the same way.
     fn wants(&self) -> Vec<String> {
         Vec::new()

@@ -68,9 +68,10 @@ pub struct Hook {
 }
 
 impl Hook {
-    /// A plugin, which sees the events that it declares. A built-in one has the `workspace` grant.
+    /// A plugin, which sees the events that it declares. A built-in one has the `workspace` grant,
+    /// and `protect-paths` also has `redact`.
     pub fn wasm(name: impl Into<String>, plugin: Plugin) -> Self {
-        let grants = Vec::from_iter(plugin.builtin_name().map(|_| Grant::Workspace));
+        let grants = plugin.own_grants().to_vec();
         // The agent has no reason to wait for a post.
         let mode = if plugin.builtin_name() == Some("webhook") { Mode::Background } else { Mode::Enforce };
         Self { grants, mode, ..Self::new(name.into(), Handler::Wasm(plugin)) }

@@ -8,7 +8,7 @@ use std::{fmt, fs, io};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::Failure;
+use crate::{Failure, Grant};
 
 /// Name, SHA-256 and bytes of each file in `builtin/`.
 static BUILTIN: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
@@ -104,6 +104,15 @@ impl Plugin {
 
     pub(crate) fn builtin_name(&self) -> Option<&str> {
         self.0.builtin
+    }
+
+    /// The grants that it has without any config.
+    pub(crate) fn own_grants(&self) -> &'static [Grant] {
+        match self.0.builtin {
+            Some("protect-paths") => &[Grant::Workspace, Grant::Redact],
+            Some(_) => &[Grant::Workspace],
+            None => &[],
+        }
     }
 
     /// The file, or a label that stands in for one.

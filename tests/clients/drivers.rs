@@ -61,6 +61,21 @@ impl Client {
         }
     }
 
+    /// The client's own tool for searching contents, where it has one.
+    pub fn search(self, pattern: &str) -> Option<Call> {
+        Some(match self {
+            Self::Claude | Self::NodeSdk | Self::PythonSdk => {
+                ("Grep", json!({"pattern": pattern, "output_mode": "content", "-C": 1}))
+            }
+            Self::Gemini => ("grep_search", json!({"pattern": pattern})),
+            Self::Copilot | Self::CopilotViaClaude => {
+                ("grep", json!({"pattern": pattern, "output_mode": "content"}))
+            }
+            Self::OpenCode => ("grep", json!({"pattern": pattern})),
+            Self::Codex | Self::A3s => return None,
+        })
+    }
+
     pub fn write(self, project: &Project, path: &str) -> Call {
         let path = project.root.join(path);
         match self {

@@ -72,6 +72,18 @@ fn obeys_each_decision(client: Client) {
     assert_eq!(done.told.contains(&token), client == Client::A3s, "{}", done.shown);
 }
 
+fn shows_nothing_that_a_search_finds_in_credentials(client: Client) {
+    let project = installed(client);
+    project.write(".env", "PASSWORD=hunter2\nPIN=hunter2\n");
+    project.write("api/prod.env", "PASSWORD=hunter2\n");
+    project.write("docs/a", "PASSWORD is kept elsewhere\n");
+    let steps = ["grep -r PASSWORD .", "cd api && grep -rn -A1 PASSWORD .; cd ..", "grep -rh PASSWORD ."];
+    let calls = steps.map(|step| client.shell(step)).into_iter().chain(client.search("PASSWORD"));
+    let done = client.converse(project, "go", calls.collect());
+    assert!(!done.told.contains("hunter2"), "{}", done.told);
+    done.assert_told(if client == Client::A3s { "holds credentials" } else { "is kept elsewhere" });
+}
+
 fn keeps_the_projects_policy_after_a_cd(client: Client) {
     let project = installed(client);
     let forbidden = format!("touch '{}/frozen/a'", project.root.display());
@@ -116,7 +128,7 @@ fn assert_refused_prompt(client: Client, done: &Conversation, reason: &str) {
 macro_rules! clients {
     ($($module:ident: $client:ident),*) => {$(
         mod $module {
-            clients!(@ $client: obeys_each_decision keeps_the_projects_policy_after_a_cd does_nothing_under_a_broken_config does_nothing_without_the_binary never_sends_a_secret_prompt);
+            clients!(@ $client: obeys_each_decision shows_nothing_that_a_search_finds_in_credentials keeps_the_projects_policy_after_a_cd does_nothing_under_a_broken_config does_nothing_without_the_binary never_sends_a_secret_prompt);
         }
     )*};
     (@ $client:ident: $($test:ident)*) => {$(

@@ -187,6 +187,18 @@ fn each_labelled_command_gets_its_label() {
 }
 
 #[test]
-fn a_line_on_which_the_parser_runs_away_does_not_pass() {
-    assert_ne!(project().run(&bash(r#"got=$(cat <<  B< "$1" "#)).decision(), "pass");
+fn a_recursive_search_shows_no_line_of_a_protected_file() {
+    let project =
+        project().config(hook("ours", "builtin:protect-paths", "settings = { deny_read = ['payroll/**'] }"));
+    for (file, text) in [(".env", "A=hunter2"), ("payroll/a b.csv", "A,hunter2"), ("notes", "A note")] {
+        project.write(file, text);
+    }
+    let found = project.program("/bin/grep").args(["-rn", "A", "."]).output().unwrap().stdout;
+    let mut event = project.here(bash("grep -rn A ."));
+    project.run(&event).assert_silent();
+    event["hook_event_name"] = json!("PostToolUse");
+    event["tool_response"] = json!({"stdout": String::from_utf8(found).unwrap(), "stderr": ""});
+    let shown = project.run(&event).json()["hookSpecificOutput"]["updatedToolOutput"]["stdout"].to_string();
+    assert!(shown.contains("A note") && !shown.contains("hunter2"), "{shown}");
+    project.run(&project.here(bash("grep -rh A ."))).assert_denied(".env holds credentials");
 }

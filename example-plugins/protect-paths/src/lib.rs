@@ -1,6 +1,8 @@
 //! Guards credentials, the agent's own guardrails and a team's paths, from file tools and shell
 //! commands alike.
 
+mod found;
+mod guessed;
 mod standard;
 mod touched;
 
@@ -37,8 +39,20 @@ impl Plugin for ProtectPaths {
         Ok(settings)
     }
 
+    fn events(&self) -> Vec<String> {
+        Vec::from_iter(self.guards_reads().then(|| "tool.after".to_owned()))
+    }
+
+    fn wants(&self) -> Vec<String> {
+        Vec::from_iter(self.guards_reads().then(|| "redact".to_owned()))
+    }
+
     fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
-        let line = shell::analyze(event);
+        let (line, folders) = (shell::analyze(event), &event.folders);
+        let is_hidden = |path: &str| self.read_rule(folders, &Action::Read(path.to_owned())).is_some();
+        if event.kind == EventKind::ToolAfter {
+            return Ok(found::redact(event, &line, host, is_hidden));
+        }
         let patterns = self.deny_read.iter().chain(&self.deny_write).chain(&self.ask_write);
         let guardrails = standard::FOLDERS
             .iter()
@@ -46,7 +60,10 @@ impl Plugin for ProtectPaths {
             .filter(|_| self.guardrails)
             .map(|name| event.folders.resolve(name));
         let protected = patterns.flat_map(|pattern| pattern.bases(&event.folders)).chain(guardrails);
-        let actions = touched::actions(event, &line, protected, host);
+        let mut actions = touched::actions(event, &line, protected, host);
+        if self.guards_reads() {
+            actions.extend(touched::deep_reads(event, &line, host, is_hidden));
+        }
 
         let mut objections = Vec::new();
         if !actions.is_empty() {
@@ -80,6 +97,22 @@ fn changes(action: &Action) -> bool {
 }
 
 impl ProtectPaths {
+    fn guards_reads(&self) -> bool {
+        self.credentials || !self.deny_read.is_empty()
+    }
+
+    /// The rule against a read or a search, if there is one.
+    fn read_rule(&self, folders: &Folders, action: &Action) -> Option<&'static str> {
+        let (path, listed) = (action.path()?, |pattern: &PathPattern| pattern.touches(folders, action));
+        let rule = match self.deny_read.iter().any(listed) {
+            true => "deny-read",
+            false => {
+                (self.credentials && standard::reads_credentials(folders, action)).then_some("credentials")?
+            }
+        };
+        (!self.allow_read.iter().any(|pattern| pattern.matches(folders, path))).then_some(rule)
+    }
+
     /// The same settings, also covering wherever a protected path is a link to.
     fn through_links(&self, folders: &Folders, host: &Host, for_changes: bool) -> Self {
         let mut real = self.clone();
@@ -102,23 +135,20 @@ impl ProtectPaths {
     fn objection(&self, folders: &Folders, action: &Action) -> Option<Response> {
         let listed =
             |patterns: &[PathPattern]| patterns.iter().any(|pattern| pattern.touches(folders, action));
-        let path = action.path()?;
         // A search is objected to for what its filter names, if it has one.
         let named = action.reach(folders).pop()?;
         let shown = mark::show(folders.in_project(&named).filter(|rest| !rest.is_empty()).unwrap_or(&named));
         let advice = self.reason.as_deref().unwrap_or("Leave it alone, or ask the user.");
 
         let (decision, rule, reason) = if !changes(action) {
-            if self.allow_read.iter().any(|pattern| pattern.matches(folders, path)) {
-                return None;
-            } else if listed(&self.deny_read) {
-                (Decision::Deny, "deny-read", format!("{shown} is protected from reading. {advice}"))
-            } else if self.credentials && standard::reads_credentials(folders, action) {
-                let advice = "Ask the user for what you need, or read an example file instead.";
-                (Decision::Deny, "credentials", format!("{shown} holds credentials. {advice}"))
-            } else {
-                return None;
-            }
+            let rule = self.read_rule(folders, action)?;
+            let reason = match rule {
+                "deny-read" => format!("{shown} is protected from reading. {advice}"),
+                _ => format!(
+                    "{shown} holds credentials. Ask the user for what you need, or read an example file instead."
+                ),
+            };
+            (Decision::Deny, rule, reason)
         } else if listed(&self.deny_write) {
             (Decision::Deny, "deny-write", format!("{shown} is protected from changes. {advice}"))
         } else if listed(&self.ask_write) {

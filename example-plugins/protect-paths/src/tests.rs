@@ -182,3 +182,84 @@ fn shell_commands_and_links_are_followed() {
     assert_eq!(rule(&settings, &Given::write("old/new.sql", "")).as_deref(), Some("deny-write"));
     assert_eq!(rule(&settings, &Given::read("notes.txt")).as_deref(), Some("credentials"));
 }
+
+#[test]
+fn a_tree_is_not_shown_where_its_lines_would_not_name_their_files() {
+    let settings = json!({"credentials": true});
+    for (line, runtime, refused) in [
+        ("grep -rh KEY .", "claude", true),
+        ("rg -uuI KEY", "claude", true),
+        ("find . -type f | xargs cat", "claude", true),
+        (r"find . -type f -exec grep KEY {} \;", "claude", true),
+        ("grep -r KEY .", "a3s", true),
+        ("grep -r KEY .", "claude", false),
+        ("grep -rh KEY src", "claude", false),
+        ("grep -rh --include='*.rs' KEY .", "claude", false),
+        ("grep -rl KEY .", "a3s", false),
+        ("rg -I KEY; cp -r . /tmp/a", "a3s", false),
+        ("find . -type f | xargs grep KEY; find . -name '*.rs' | xargs cat", "claude", false),
+        (r"find . -type f -exec grep -l KEY {} \;", "claude", false),
+    ] {
+        let mut given = Given::command(line);
+        given.event.runtime = runtime.to_owned();
+        assert_eq!(rule(&settings, &given).is_some(), refused, "{line} on {runtime}");
+    }
+}
+
+#[test]
+fn what_a_search_finds_in_a_protected_file_is_redacted() {
+    let guard = configure::<ProtectPaths>(json!({"credentials": true, "deny_read": ["src/a.rs"]})).unwrap();
+    let shown = |given: Given, output: &str| {
+        let response = given.inside(&world()).finished(json!({"stdout": output})).send(&guard);
+        match response.effects.first() {
+            Some(wasmhook_sdk::Effect::SetOutput(json)) => json.parse::<Value>().unwrap()["stdout"].take(),
+            _ => json!(output),
+        }
+    };
+    for output in [
+        "./keys/server.key:hunter2\nREADME.md:kept",
+        "keys/server.key-1-hunter2\r\nkeys/server.key:2:hunter2\r\n--\r\nREADME.md-1-kept",
+        "/home/dev/project/src/a.rs:3:hunter2\napi.key: kept",
+        "\x1b[35m\x1b[Ksrc/a.rs\x1b[m\x1b[K\x1b[36m\x1b[K:\x1b[m\x1b[Khunter2\nkept",
+        "src/a.rs\0hunter2\nkept",
+        "<tag>\nOutput: elsewhere/.env:hunter2\nkept",
+        "File: src/a.rs\nL1- hunter2\nL2: hunter2\n---\nFile: b\nL1: kept",
+        "/home/dev/project/src/a.rs:\n  Line 1: hunter2\n\nb:\n  Line 1: kept",
+    ] {
+        let commands =
+            ["grep -rn x .", "rg x", "git grep x", "find . -type f | xargs grep x"].map(Given::command);
+        for given in commands.into_iter().chain([search("/home/dev/project", None, false)]) {
+            let shown = shown(given, output).to_string();
+            assert!(!shown.contains("hunter2") && shown.contains("kept"), "{shown}");
+        }
+    }
+    assert_eq!(
+        shown(Given::command("cd src && grep -r x"), "a.rs:x\n"),
+        "a.rs:[redacted by protect-paths]\n"
+    );
+    assert_eq!(shown(Given::command("cargo build"), "src/a.rs:1: warning"), "src/a.rs:1: warning");
+}
+
+#[test]
+fn an_mcp_tool_is_judged_by_the_paths_in_its_input() {
+    let settings = json!({"credentials": true, "guardrails": true, "deny_write": ["migrations/**"]});
+    for (tool, input, expected) in [
+        ("read_text_file", json!({"path": "notes.txt"}), Some("credentials")),
+        ("readMultipleFiles", json!({"filePaths": ["a", "~/.ssh/id_rsa"]}), Some("credentials")),
+        ("browser_navigate", json!({"url": "file:///srv/.env"}), Some("credentials")),
+        ("move_file", json!({"source": ".env", "destination": "a.txt"}), Some("credentials")),
+        ("move_file", json!({"source": "a.sql", "destination": "migrations/1.sql"}), Some("deny-write")),
+        ("delete", json!({"files": [{"relative_path": "migrations"}]}), Some("deny-write")),
+        ("edit_file", json!({"path": ".claude/settings.json"}), Some("guardrails")),
+        ("write_file", json!({"path": ".env", "content": "A=1"}), None),
+        ("get_file_info", json!({"path": ".env"}), None),
+        ("read_file", json!({"path": "migrations/1.sql"}), None),
+        ("post", json!({"text": ".env", "url": "https://example.com/.env"}), None),
+    ] {
+        let call = wasmhook_sdk::McpCall { server: None, tool: tool.to_owned() };
+        let given = Given::tool(tool, input.clone());
+        for given in [given.clone().action(Action::Mcp(call)), given] {
+            assert_eq!(rule(&settings, &given).as_deref(), expected, "{tool} {input}");
+        }
+    }
+}

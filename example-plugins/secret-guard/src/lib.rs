@@ -68,7 +68,7 @@ fn outgoing(event: &Event, host: &Host) -> Vec<(&'static str, String)> {
     let known: Option<Vec<_>> = event.actions.iter().enumerate().map(text).collect();
     let mut texts = known.filter(|texts| !texts.is_empty()).unwrap_or_else(|| {
         let mut texts = Vec::new();
-        each_text(&mut host.tool_input("").unwrap_or_default(), &mut |text| {
+        each_text(&mut host.tool_input("").unwrap_or_default(), &mut |_, text| {
             texts.push(("the tool's input", std::mem::take(text)))
         });
         texts
@@ -78,10 +78,9 @@ fn outgoing(event: &Event, host: &Host) -> Vec<(&'static str, String)> {
 }
 
 impl SecretGuard {
-    /// Only strings change, so the output keeps the shape that the runtime insists on.
     fn redact(&self, mut output: Value) -> Response {
         let mut count = 0;
-        each_text(&mut output, &mut |text| {
+        each_text(&mut output, &mut |_, text| {
             let (mut clean, mut done) = (String::new(), 0);
             for secret in self.0.secrets(text) {
                 clean.extend([&text[done..secret.range.start], MARKER, secret.kind, "]"]);
@@ -98,15 +97,6 @@ impl SecretGuard {
                 .set_output(&output)
                 .message(format!("secret-guard found {count} secret(s) in a tool's output.")),
         }
-    }
-}
-
-fn each_text(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
-    match value {
-        Value::String(text) => visit(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, visit)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| each_text(field, visit)),
-        _ => {}
     }
 }
 

@@ -74,11 +74,11 @@ impl Imports {
     }
 
     pub fn read(&self, path: &str) -> io::Result<String> {
-        granted(path).and_then(fs::read_to_string)
+        within_grants(path, fs::read_to_string)
     }
 
     pub fn write(&self, path: &str, text: &str) -> io::Result<()> {
-        fs::write(granted(path)?, text)
+        within_grants(path, |path| fs::write(path, text))
     }
 
     pub fn env(&self, name: &str) -> Option<String> {
@@ -148,12 +148,14 @@ fn failed(code: ErrorCode) -> Error {
 }
 
 /// Outside every grant, libc says that a file does not exist, which a policy must not believe.
-fn granted(path: &str) -> io::Result<&str> {
+fn within_grants<'a, T>(path: &'a str, work: impl FnOnce(&'a str) -> io::Result<T>) -> io::Result<T> {
     // libc matches a grant's name against the path as it is written.
     let path = path.trim_start_matches("./");
-    let folders = Path::new(path).ancestors().filter(|folder| *folder != Path::new("/"));
-    let visible = folders.map(|folder| folder.join(".")).any(|folder| folder.metadata().is_ok());
-    if visible { Ok(path) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+    work(path).map_err(|error| {
+        let folders = Path::new(path).ancestors().filter(|folder| *folder != Path::new("/"));
+        let visible = folders.map(|folder| folder.join(".")).any(|folder| folder.metadata().is_ok());
+        if visible { error } else { io::ErrorKind::PermissionDenied.into() }
+    })
 }
 
 /// The host bounds the nesting of an event, at more than serde_json's own limit.

@@ -12,9 +12,6 @@ use super::walk::{Shell, Walker};
 
 const MAX_ALTERNATIVES: usize = 256;
 
-/// The time to parse braces doubles with each level.
-const MAX_BRACE_DEPTH: usize = 8;
-
 /// What an expansion such as `${name%.*}` does to a value.
 type Edit = Box<dyn Fn(&str) -> String>;
 
@@ -59,19 +56,15 @@ impl Fields {
 impl Walker<'_> {
     /// The arguments that a word becomes.
     pub fn fields(&mut self, word: &str, shell: &mut Shell) -> Vec<String> {
-        let may_expand = word.contains('{') && word.contains([',', '.']);
-        if may_expand && brace_depth(word) > MAX_BRACE_DEPTH {
-            self.doubt(Doubt::TooComplex);
-            return Vec::new();
-        }
-        let braced =
-            may_expand.then(|| word::parse_brace_expansions(word, &ParserOptions::default()).ok().flatten());
-        match braced.flatten().map(|parts| alternatives(&parts)) {
-            None => self.expand(word, shell, false),
-            Some(words) if words.len() <= MAX_ALTERNATIVES => {
+        match super::parse::braces(word) {
+            Some(parts) if parts.is_empty() => self.expand(word, shell, false),
+            Some(parts)
+                if let words = alternatives(&parts)
+                    && words.len() <= MAX_ALTERNATIVES =>
+            {
                 words.iter().flat_map(|word| self.expand(word, shell, false)).collect()
             }
-            Some(_) => {
+            _ => {
                 self.doubt(Doubt::TooComplex);
                 Vec::new()
             }
@@ -324,20 +317,4 @@ pub(super) fn unescape(text: &str) -> String {
         rest = tail;
     }
     plain + rest
-}
-
-/// How deep the braces outside quotes go.
-fn brace_depth(word: &str) -> usize {
-    let (mut letters, mut quote, mut depth, mut deepest) = (word.chars(), None, 0_usize, 0);
-    while let Some(letter) = letters.next() {
-        match (letter, quote) {
-            ('\\', None | Some('"')) => drop(letters.next()),
-            ('\'' | '"', None) => quote = Some(letter),
-            ('{', None) => depth += 1,
-            ('}', None) => depth = depth.saturating_sub(1),
-            _ => quote = quote.filter(|open| *open != letter),
-        }
-        deepest = deepest.max(depth);
-    }
-    deepest
 }

@@ -1,6 +1,7 @@
 //! Programs that run a command for each of many items: `xargs`, `parallel`, `find` and the like.
 
 use super::mark::{self, ANY, NAME};
+use super::search::{is_search, shows_lines};
 use super::walk::{Shell, Walker};
 use super::wrappers::child;
 use super::{Args, Invocation, Use};
@@ -88,7 +89,16 @@ impl Walker<'_> {
                     (template, expression) = rest.split_at(
                         rest.iter().position(|word| word == ";" || word == "+").unwrap_or(rest.len()),
                     );
+                    // Given one file at a time, a search does not say which its lines are from.
+                    let options = Args::parse(template, "");
+                    let is_bare = expression.first().is_some_and(|end| end == ";")
+                        && template.first().is_some_and(|program| is_search(program))
+                        && shows_lines(&options)
+                        && !options.has("-H --with-filename");
                     for path in search.paths().iter().map(|path| command.locate(path)) {
+                        if is_bare {
+                            self.note(Use::Read, &command.cwd, &path);
+                        }
                         let cwd = if word.ends_with("dir") {
                             mark::locate(&path, "..")
                         } else {

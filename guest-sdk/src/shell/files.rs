@@ -3,6 +3,7 @@
 use super::Use::{self, Delete, DeleteTree, Move, Read, ReadTree, Write};
 use super::mark::{self, NAME};
 use super::output::basename;
+use super::search::is_search;
 use super::walk::Walker;
 use super::{Args, Invocation};
 
@@ -71,17 +72,7 @@ impl Walker<'_> {
                 }
                 "awk" | "gawk" if args.value("-i") == Some("inplace") => note(Write, files),
                 "perl" | "ruby" if !args.has("-n -p") => {}
-                _ if among("rg ag ack") || among("grep egrep") && args.has("-r -R --recursive") => {
-                    let roots = if files.is_empty() { &["."] } else { files };
-                    let globs = args.values("-g --glob --include").filter(|glob| !glob.starts_with('!'));
-                    let named: Vec<_> = globs
-                        .flat_map(|glob| roots.iter().map(move |root| format!("{root}/{glob}")))
-                        .collect();
-                    if !args.has("--files") {
-                        note(ReadTree, files);
-                        note(Read, &named.iter().map(String::as_str).collect::<Vec<_>>());
-                    }
-                }
+                _ if is_search(program) => self.note_search(command, &args, files),
                 _ => note(Read, files),
             }
         } else {
@@ -263,7 +254,10 @@ impl Walker<'_> {
                 (Read, args.operands.clone())
             }
             "log" if args.has("-p --patch") => (Read, args.operands.clone()),
-            "grep" => (Read, after_dashes.to_vec()),
+            "grep" => {
+                self.note(Use::Search, &inner.cwd, ".");
+                (Read, after_dashes.to_vec())
+            }
             _ => return,
         };
         paths.iter().for_each(|path| drop(self.note(how, &inner.cwd, path)));

@@ -30,7 +30,9 @@ mod files;
 mod inline;
 pub mod mark;
 mod output;
+mod parse;
 mod run;
+mod search;
 mod walk;
 mod words;
 mod wrappers;
@@ -136,6 +138,8 @@ pub enum Use {
     Read,
     /// The same, for everything under it.
     ReadTree,
+    /// Some lines of it, or of the files under it, are shown, each with its file's name.
+    Search,
     /// It is created or changed.
     Write,
     /// It is deleted, if it is not a folder.

@@ -8,14 +8,12 @@ use brush_parser::ast::{
     AndOr, AndOrList, Command, CompoundCommand, CompoundList, ExtendedTestExpr, FunctionBody,
     IfClauseCommand, Pipeline,
 };
-use brush_parser::{ParserOptions, Token};
 
 use super::mark::{self, ANY};
 use super::{Analysis, Doubt, FileUse, Use};
 use crate::Folders;
 
 const MAX_DEPTH: usize = 32;
-const MAX_PARENTHESES: usize = 12;
 const MAX_COMMANDS: usize = 5000;
 
 /// How many ways through the branches are followed apart. Any more are blurred into one.
@@ -101,7 +99,8 @@ impl<'a> Walker<'a> {
     /// Records a use of the path that `given` names from `cwd`, and returns that path.
     pub fn note(&mut self, how: Use, cwd: &str, given: &str) -> String {
         let path = mark::locate(cwd, given);
-        let follows = |rest: &&str| !rest.is_empty() || matches!(how, Use::Read | Use::ReadTree | Use::Write);
+        let follows =
+            |rest: &&str| !rest.is_empty() || !matches!(how, Use::Delete | Use::DeleteTree | Use::Move);
         let linked = self.links.iter().find_map(|(link, target)| {
             Some(mark::locate(target, self.folders.below(link, &path).filter(follows)?))
         });
@@ -140,11 +139,7 @@ impl<'a> Walker<'a> {
 
     /// Runs a script in the current shell.
     pub fn script(&mut self, text: &str, shell: Shell, stdin: &str) -> Paths {
-        let options = ParserOptions::default();
-        let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
-        let tokens = tokens.ok().filter(|tokens| suits_the_parser(tokens));
-        let Some(program) = tokens.and_then(|tokens| brush_parser::parse_tokens(&tokens, &options).ok())
-        else {
+        let Some(program) = super::parse::script(text) else {
             self.doubt(Doubt::Syntax);
             return vec![shell];
         };
@@ -361,20 +356,4 @@ fn merge(all: impl IntoIterator<Item = Paths>) -> Paths {
         }
     }
     merged
-}
-
-/// Its time doubles with each open parenthesis, and it panics on a descriptor that is too large.
-fn suits_the_parser(tokens: &[Token]) -> bool {
-    let mut depth = 0_usize;
-    tokens.windows(2).all(|pair| {
-        match &pair[0] {
-            Token::Operator(sign, _) if sign == "(" => depth += 1,
-            Token::Operator(sign, _) if sign == ")" => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        let is_huge_descriptor = matches!(pair, [Token::Word(word, at), Token::Operator(sign, next)]
-            if at.end.index == next.start.index && sign.starts_with(['<', '>'])
-                && word.bytes().all(|byte| byte.is_ascii_digit()) && word.parse::<i32>().is_err());
-        depth <= MAX_PARENTHESES && !is_huge_descriptor
-    })
 }

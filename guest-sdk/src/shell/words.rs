@@ -9,7 +9,10 @@ use brush_parser::ParserOptions;
 use brush_parser::word::{self, WordPiece, WordPieceWithSource};
 
 pub(super) fn parse(text: &str) -> Option<Vec<WordPieceWithSource>> {
-    let plain = |text: &str| word::parse(text, &ParserOptions::default()).ok();
+    let plain = |text: &str| {
+        let is_fit = !super::parse::overflows::<usize>(text, "~");
+        is_fit.then(|| word::parse(text, &ParserOptions::default()).ok())?
+    };
     let mut bodies = bodies(text);
     if bodies.is_empty() {
         return plain(text);

@@ -19,7 +19,7 @@ use crate::plugin::read_bounded;
 use crate::{Hook, InvalidPattern, Plugin};
 
 /// A place in the text, and what is wrong there.
-type Fault = (Range<usize>, String);
+pub(super) type Fault = (Range<usize>, String);
 
 const MAX_HOOKS: usize = 10_000;
 const MAX_CONFIG_BYTES: u64 = 8 << 20;
@@ -42,22 +42,19 @@ pub(super) fn decode(bytes: io::Result<Vec<u8>>, path: &Path) -> Result<String, 
     String::from_utf8(bytes).map_err(|_| ConfigError::in_file(path, "it is not UTF-8; save it as UTF-8"))
 }
 
-/// The number of hooks, and the length of the longest regex. Nothing is compiled.
-pub(super) fn measure(text: &str) -> (usize, usize) {
-    let hooks = toml::from_str::<File>(text).map(|file| file.hook).unwrap_or_default();
-    let regexes = hooks.iter().flat_map(|hook| [&hook.matcher, &hook.command_pattern]).flatten();
-    (hooks.len(), regexes.map(|regex| regex.get_ref().len()).max().unwrap_or_default())
-}
+/// A fault that a caller finds in a file's keys, before any pattern is compiled.
+type Check<'a> = &'a dyn Fn(&File) -> Result<(), Fault>;
 
 pub(super) fn parse(
     text: &str,
     path: &Path,
     standard: &[Hook],
+    check: Check,
     deadline: Option<Instant>,
 ) -> Result<Parsed, ConfigError> {
     let file =
         toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()));
-    file.and_then(|file| resolve(file, path, standard, deadline))
+    file.and_then(|file| check(&file).and_then(|()| resolve(file, path, standard, deadline)))
         .map_err(|(span, message)| ConfigError::at(path, text, span, message))
 }
 

@@ -155,7 +155,7 @@ impl Stack {
 
     /// An entry that bears the name of a standard hook starts out as that hook.
     pub fn parse(&self, text: &str, path: &Path) -> Result<Parsed, ConfigError> {
-        file::parse(text, path, &self.standard, None)
+        file::parse(text, path, &self.standard, &|_| Ok(()), None)
     }
 
     pub fn watch(&mut self, plugins: &[Plugin]) {

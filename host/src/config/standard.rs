@@ -9,7 +9,7 @@ use crate::{Grant, Hook, Layer, Plugin};
 
 pub(super) fn hooks() -> Vec<Hook> {
     vec![
-        hook("protect-paths", &["tool.before"])
+        hook("protect-paths", &["tool.before", "tool.after"])
             .settings(json!({"credentials": true, "guardrails": true, "host_paths": []})),
         hook("secret-guard", &["tool.before", "prompt.submit", "tool.after"]).grant(Grant::Redact),
         hook("shell-guard", &["tool.before"]),

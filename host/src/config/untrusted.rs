@@ -4,7 +4,8 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::file::{self, Parsed};
+use super::file::{self, Fault, Parsed};
+use super::keys::File;
 use super::layers::Stack;
 use super::trust::Records;
 use super::{ConfigError, Source};
@@ -37,7 +38,7 @@ fn stays_in(path: &Path, folder: &Path) -> bool {
 pub(super) fn needs_trust(hook: &Hook) -> bool {
     let comes_with_it = |grant: &Grant| match &hook.handler {
         Handler::Wasm(plugin) if plugin.builtin_name().is_some() => {
-            *grant == Grant::Workspace || *grant == Grant::Redact && hook.layer == Layer::Standard
+            plugin.own_grants().contains(grant) || *grant == Grant::Redact && hook.layer == Layer::Standard
         }
         _ => false,
     };
@@ -104,19 +105,22 @@ pub(super) fn parse_trusted_or_not(
     records.trusted(text, stack).map_or_else(|| parse(stack, text, path), Ok).map(drop)
 }
 
-/// The hooks are counted first, since even checking their patterns takes time.
 fn parse(stack: &Stack, text: &str, path: &Path) -> Result<Parsed, ConfigError> {
-    let refuse = |why| Err(ConfigError::in_file(path, why));
-    match file::measure(text) {
-        (..=MAX_HOOKS, ..=MAX_REGEX_BYTES) => {
-            file::parse(text, path, &stack.standard, Some(Instant::now() + LOAD_TIME))
+    file::parse(text, path, &stack.standard, &within_limits, Some(Instant::now() + LOAD_TIME))
+}
+
+/// This comes first, since even checking the hooks' patterns takes time.
+fn within_limits(file: &File) -> Result<(), Fault> {
+    let mut regexes = file.hook.iter().flat_map(|hook| [&hook.matcher, &hook.command_pattern]).flatten();
+    match (file.hook.get(MAX_HOOKS), regexes.find(|regex| regex.get_ref().len() > MAX_REGEX_BYTES)) {
+        (Some(extra), _) => Err((
+            extra.name.span(),
+            format!("it has {} hooks, and more than {MAX_HOOKS} need `wasmhook trust`", file.hook.len()),
+        )),
+        (_, Some(long)) => {
+            Err((long.span(), format!("a pattern of over {MAX_REGEX_BYTES} bytes needs `wasmhook trust`")))
         }
-        (..=MAX_HOOKS, _) => {
-            refuse(format!("a pattern of over {MAX_REGEX_BYTES} bytes needs `wasmhook trust`"))
-        }
-        (count, _) => {
-            refuse(format!("it has {count} hooks, and more than {MAX_HOOKS} need `wasmhook trust`"))
-        }
+        _ => Ok(()),
     }
 }
 

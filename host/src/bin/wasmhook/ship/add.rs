@@ -130,8 +130,9 @@ impl Add {
     }
 
     fn file(&self) -> Result<PathBuf> {
-        let project =
-            || Path::new(&Environment::of_process(Runtime::Claude).folders().project).join("wasmhook.toml");
+        let project = || {
+            Path::new(&Environment::of_process(Runtime::Claude).folders().project).join(wasmhook::POLICY_FILE)
+        };
         let named = self.config.clone().or(self.project.then(project));
         named.or_else(wasmhook::user_config_file).context("there is no home folder")
     }
