@@ -94,7 +94,9 @@ pub enum Failure {
     #[error("the config is broken: {0}\nCorrect it, then run `wasmhook check`.")]
     Config(String),
     /// The event could not be read.
-    #[error("the event cannot be judged: {0}. Check the hook's command line and `--runtime`.")]
+    #[error(
+        "the event cannot be judged: {0}. If the event is an ordinary one, check the hook's command line and `--runtime`."
+    )]
     Input(String),
     /// The host could not do its own part.
     #[error("{0}")]

@@ -101,7 +101,7 @@ fn a_cache_that_is_unusable_or_open_to_others_is_done_without() {
 fn racing_cold_runs_all_answer() {
     let project = denying();
     let start = |_| project.start(&["run"], bash("x").to_string());
-    for child in (0..12).map(start).collect::<Vec<_>>() {
+    for child in (0..20).map(start).collect::<Vec<_>>() {
         Ran::from(child.wait_with_output().unwrap()).assert_denied("No.");
     }
     assert_eq!(project.cached("cwasm").len(), 1);

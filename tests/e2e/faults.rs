@@ -70,6 +70,12 @@ fn a_crafted_plugin_fails_for_its_cause() {
     // Two more sections: that component, with its length in LEB128, and an instance of it.
     let length = [crowd.len() as u8 | 0x80, (crowd.len() >> 7) as u8];
     let crowded = [&healthy[..], &[4], &length, &crowd, &[5, 4, 1, 0, 1, 0]].concat();
+    let huge_function =
+        wat::parse_str(format!("(component (core module (func {})))", "f64.const 0 drop ".repeat(800_000)))
+            .unwrap();
+    let project = project();
+    project.feed(&["check"], "");
+    let compiled = fs::read(&project.cached("cwasm")[0]).unwrap();
     let plugins = [
         (crafted(&[("handle", spin)]), ample, "timed out"),
         (crafted(&[("handle", spin)]), "fuel = 100000", "out of fuel"),
@@ -90,9 +96,12 @@ fn a_crafted_plugin_fails_for_its_cause() {
         (crafted(&[("handle", &(store(1048, 1 << 30) + &store(1052, 4)))]), "", "out of bounds"),
         (crafted(&[("handle", &store(1032, 99))]), "", "discriminant"),
         (healthy[..healthy.len() / 2].to_vec(), "", "cannot be loaded"),
-        (b"\x7fELF".to_vec(), "", "not WebAssembly"),
+        (compiled, "", "not WebAssembly"),
+        (Vec::new(), "", "but empty"),
+        (wat::parse_str("(module)").unwrap(), "", "core module"),
+        (wat::parse_str("(component)").unwrap(), "", "another world"),
+        (huge_function, "", "size"),
     ];
-    let project = project();
     let entry = |(number, (wasm, terms, _)): (usize, &(Vec<u8>, &str, &str))| {
         numbered(number, project.write(format!("{number}.wasm"), wasm).to_str().unwrap(), terms)
     };
@@ -107,6 +116,7 @@ fn a_misbehaving_plugin_fails_for_its_cause() {
     let acts = [
         ("sleep", "timeout_ms = 200", "timed out"),
         ("poll", "timeout_ms = 200\nfuel = 1000000000000000", "timed out"),
+        ("pester", "timeout_ms = 200\nfuel = 1000000000000000", "timed out"),
         ("eat-memory", "", "memory limit"),
         ("recurse", "", "stack overflow"),
         ("huge", "", "too much data"),
@@ -143,6 +153,9 @@ fn the_server_confines_a_plugin_as_run_does() {
 
     for (number, (_, reason)) in acts.iter().enumerate() {
         (0..3).for_each(|_| run(&number.to_string()).assert_denied(reason));
+        let ran = project.run(&project.here(bash(&number.to_string())));
+        ran.assert_denied(reason);
+        assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
     }
     let fetch = format!("fetch http://{}", unlisted.local_addr().unwrap());
     for step in
@@ -157,7 +170,7 @@ fn the_server_confines_a_plugin_as_run_does() {
 #[test]
 fn a_fifo_in_a_grant_is_refused_however_often_it_is_opened() {
     let project =
-        project().config(format!("defaults = false\n{}", hook("r", "reacher", "grants = { read = ['.'] }")));
+        project().config(format!("defaults = false\n{}", hook("r", "reacher", "grants = { write = ['.'] }")));
     project.write("plain", "text");
     assert!(Command::new("mkfifo").arg(project.root.join("pipe")).status().unwrap().success());
     let [pipe, plain] = ["pipe", "plain"].map(|name| project.here(bash(&format!("fs-read {name}"))));
@@ -165,17 +178,20 @@ fn a_fifo_in_a_grant_is_refused_however_often_it_is_opened() {
     project.run(&pipe).assert_failed_closed("returned an error");
     let server = Server::start(&project, &[]);
     (0..600).for_each(|_| server.run(&pipe).assert_denied("returned an error"));
+    server.run(&project.here(bash("fs-touch pipe"))).assert_denied("returned an error");
     assert_eq!(server.run(&plain).json()["systemMessage"], "text");
+    assert_eq!(server.run(&project.here(bash("fs-touch plain"))).json()["systemMessage"], "done");
+    assert!(server.count("task") < 100);
 }
 
 #[test]
 fn leaked_files_and_listings_fail_at_the_limit_and_are_closed() {
     let project = project().config(hook("r", "reacher", "timeout_ms = 20000\ngrants = { read = ['.'] }"));
     project.write("docs/a", "text");
-    let server = Server::of(limited(&project, "-n 1024", "serve --listen 127.0.0.1:0"));
+    let server = Server::of(limited(&project, "-S -n 100", "serve --listen 127.0.0.1:0"));
     let mut caller = server.connect();
     let mut ask = |step: &str| caller.hook("claude", project.here(bash(step)).to_string().as_bytes());
-    let open = || fs::read_dir(format!("/proc/{}/fd", server.process.0.id())).unwrap().count();
+    let open = || server.count("fd");
     assert_eq!(ask("fs-read docs/a").json()["systemMessage"], "text");
     let before = open();
     for step in ["leak-files docs/a", "leak-listings docs"] {
@@ -197,7 +213,10 @@ fn a_live_server_outlasts_the_ruin_of_its_cache() {
     let project = project().cold().config(denying("One."));
     assert_eq!(project.feed(&["check"], "").code, 0);
     let server = Server::start(&project, &[]);
-    project.cached("cwasm").iter().for_each(|entry| fs::write(entry, "").unwrap());
+    let entry = project.cached("cwasm").remove(0);
+    fs::write(&entry, "").unwrap();
+    server.run(&bash("ls")).assert_denied("One.");
+    fs::rename(project.write("other", "other code"), entry).unwrap();
     server.run(&bash("ls")).assert_denied("One.");
     fs::remove_dir_all(&project.cache).unwrap();
     let _project = project.config(denying("Two."));
@@ -208,13 +227,18 @@ fn a_live_server_outlasts_the_ruin_of_its_cache() {
 fn with_little_address_space_or_few_descriptors_nothing_passes_unjudged() {
     let project = project();
     assert_eq!(project.feed(&["check"], "").code, 0);
-    for limit in ["-v 2000000", "-n 4", "-n 6"] {
-        Ran::of(&mut limited(&project, limit, "run"), bash("rm -rf ~").to_string().as_bytes())
-            .assert_denied("");
+    let event = bash("rm -rf ~");
+    for (limit, cause) in
+        [("-v 2000000", "Check `ulimit`"), ("-n 4", "Too many open files"), ("-n 6", "Too many open files")]
+    {
+        Ran::of(&mut limited(&project, limit, "run"), event.to_string().as_bytes())
+            .assert_failed_closed(cause);
     }
-    for limit in ["-v 2000000", "-n 20", "-f 1"] {
+    for (limit, cause) in
+        [("-v 2000000", "Check `ulimit`"), ("-n 20", "shell-guard/"), ("-f 1", "File too large")]
+    {
         let server = Server::of(limited(&project, limit, "serve --listen 127.0.0.1:0"));
-        (0..20).for_each(|_| server.run(&bash("rm -rf ~")).assert_denied(""));
+        (0..20).for_each(|_| server.run(&event).assert_denied(cause));
     }
 }
 
@@ -236,6 +260,16 @@ fn with_no_room_for_the_cache_or_the_audit_log_nothing_is_half_written() {
     assert!(ran.code == 0 && ran.decision() == "pass" && ran.stderr.contains("audit log"), "{ran:?}");
     project.run(&event).assert_silent();
     assert_eq!(project.feed(&["log", "--json"], "").json()["decision"], "pass");
+}
+
+#[test]
+fn a_kill_in_the_middle_of_a_write_to_the_cache_leaves_no_entry_and_no_lock() {
+    let project =
+        project().cold().config(format!("defaults = false\n{}", hook("p", "frozen-migrations", "")));
+    assert_eq!(limited(&project, "-f 100", "check").output().unwrap().status.code(), None);
+    assert!(project.cached("cwasm").is_empty() && project.cached("lock").len() == 1);
+    project.run(&bash("ls")).assert_silent();
+    assert_eq!(project.cached("cwasm").len(), 1);
 }
 
 /// A limit on the size of files kills these commands in the middle of their write.
@@ -275,17 +309,23 @@ fn a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
 
 #[test]
 fn more_spinners_than_slots_are_all_answered_and_their_slots_return() {
-    let terms = "fuel = 1000000000000000\ntimeout_ms = 500\nsettings = { act = 'loop' }";
-    let project =
-        project().config((0..5).map(|number| numbered(number, "puppet", terms)).collect::<String>());
+    let terms = |act| format!("fuel = 1000000000000000\ntimeout_ms = 500\nsettings = {{ act = '{act}' }}");
+    let acts = ["loop", "loop", "sleep", "poll", "pester"].map(terms);
+    let project = project().config(
+        acts.iter().enumerate().map(|(number, terms)| numbered(number, "puppet", terms)).collect::<String>(),
+    );
     let server = Server::start(&project, &[]);
-    let mut callers = Vec::from_iter((0..200).map(|number| {
-        let (mut connection, event) = (server.connect(), bash(&(number % 5).to_string()).to_string());
-        connection.send("POST /hook/claude", event.len(), event.as_bytes());
-        connection
-    }));
-    callers.truncate(150);
-    callers.iter_mut().for_each(|caller| caller.answer().assert_denied("failed"));
+    // In all, more callers hang up than there are slots.
+    for _ in 0..3 {
+        let mut callers = Vec::from_iter((0..200).map(|number| {
+            let (mut connection, event) = (server.connect(), bash(&(number % 5).to_string()).to_string());
+            connection.send("POST /hook/claude", event.len(), event.as_bytes());
+            connection
+        }));
+        server.run(&bash("ls")).assert_silent();
+        callers.drain(..100);
+        callers.iter_mut().for_each(|caller| caller.answer().assert_denied("failed"));
+    }
     server.run(&bash("ls")).assert_silent();
 }
 

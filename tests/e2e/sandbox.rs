@@ -141,6 +141,25 @@ async fn a_costly_configure_is_paid_once_and_the_snapshot_can_print() {
     assert!(costly.fuel < cheap.fuel && noisy.fuel > 100 * costly.fuel, "{outcome:?}");
 }
 
+#[tokio::test]
+async fn a_plugin_that_is_unfit_for_a_snapshot_works_without_one() {
+    let hooks = hooks([puppet("p", json!({"first": ["work", "fragment"], "act": "deny", "text": "No."}))]);
+    assert!(!hooks.prepare().await[0].snapshot);
+    assert_eq!(hooks.dispatch(command("x")).await.reason(), "No. [p]");
+}
+
+#[test]
+fn a_variable_is_hidden_in_a_refusal_of_the_settings() {
+    let project = project().config(hook(
+        "p",
+        "puppet",
+        "grants = { env = ['SECRET'] }\nsettings = { first = ['tell-secret'] }",
+    ));
+    let mut run = project.command(&["run"]);
+    wasmhook_tests::Ran::of(run.env("SECRET", "hunter2hunter2"), bash("x").to_string().as_bytes())
+        .assert_failed_closed("settings: [hidden]");
+}
+
 #[test]
 fn hooks_with_other_settings_do_not_share_a_snapshot() {
     let config = |text| {

@@ -251,5 +251,9 @@ fn a_config_that_is_slow_to_load_does_not_outlast_the_deadline() {
     let record = records.map(|entry| entry.unwrap().path()).next().unwrap();
     std::fs::remove_file(&record).unwrap();
     assert!(std::process::Command::new("mkfifo").arg(record).status().unwrap().success());
-    server.run(&project.here(bash("ls"))).assert_denied("no answer by the deadline");
+    let event = project.here(bash("ls")).to_string();
+    let mut callers = Vec::from_iter((0..200).map(|_| server.connect()));
+    callers.iter_mut().for_each(|caller| caller.send("POST /hook/claude", event.len(), event.as_bytes()));
+    callers.iter_mut().for_each(|caller| caller.answer().assert_denied("no answer by the deadline"));
+    assert!(server.count("task") < 100);
 }

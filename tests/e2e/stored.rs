@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use wasmhook_tests::{bash, repository};
+use wasmhook_tests::{Server, bash, repository};
 
 use crate::project;
 
@@ -33,4 +33,8 @@ fn format_1_opens_whole() {
     project.write("none.toml", "");
     assert_eq!(project.feed(&["replay", "--json", "--config", "none.toml"], "").json()["replayed"], 1);
     assert_eq!(project.run(&project.here(bash("get colour"))).json(), json!({"systemMessage": "green"}));
+    assert_eq!(
+        Server::start(&project, &[]).run(&project.here(bash("get colour"))).json()["systemMessage"],
+        "green"
+    );
 }

@@ -42,6 +42,11 @@ impl Server {
         Connection::open(&self.address, &format!("Authorization: Bearer {}\r\n", self.token))
     }
 
+    /// How many of `fd` or `task` it has.
+    pub fn count(&self, kind: &str) -> usize {
+        fs::read_dir(format!("/proc/{}/{kind}", self.process.0.id())).unwrap().count()
+    }
+
     /// One of Claude's events, on a new connection.
     pub fn run(&self, event: &serde_json::Value) -> Ran {
         self.connect().hook("claude", event.to_string().as_bytes())

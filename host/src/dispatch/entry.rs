@@ -66,7 +66,7 @@ impl Entry {
                 Some(if compiling { Failure::Compiling } else { Failure::TooLate }.into())
             })?,
         };
-        let (status, changed) = match call.result.and_then(|response| self.accept(response, event)) {
+        let (status, changed) = match call.result {
             Ok((response, changed)) => (Status::Answered(response), changed.map(Box::new)),
             Err(failure) => (Status::Failed(failure), None),
         };
@@ -88,16 +88,17 @@ impl Entry {
         })
     }
 
-    async fn call(&self, event: &Arc<Event>) -> Option<Call<Response>> {
+    async fn call(&self, event: &Arc<Event>) -> Option<Call<(Response, Option<Event>)>> {
         if let (Body::Wasm(program), None) = (&self.body, &self.hook.matchers.events)
             && let Err(failure) = program.facts().await
         {
             return Some(failure.into());
         }
         select(self.known_events()?, event)?;
+        let accept = |response| self.accept(response, event);
         Some(match &self.body {
-            Body::Wasm(program) => program.handle(event).await,
-            Body::Closure(closure) => self.call_closure(closure.as_ref(), event).await,
+            Body::Wasm(program) => program.handle(event, accept).await,
+            Body::Closure(closure) => self.call_closure(closure.as_ref(), event).await.and_then(accept),
         })
     }
 

@@ -57,7 +57,7 @@ impl Readiness {
             sha256: sha256.map(str::to_owned),
             settings: hook.settings.clone(),
             grants: hook.grants.clone(),
-            snapshot: facts.is_some_and(|facts| facts.snapshot),
+            snapshot: matches!(&entry.body, Body::Wasm(program) if program.starts_from_snapshot()),
             failure,
             mistakes: mistakes(hook, events, manifest.as_ref()),
             warnings: warnings(hook),

@@ -19,6 +19,12 @@ pub(crate) struct Call<T> {
     pub log: String,
 }
 
+impl<T> Call<T> {
+    pub fn and_then<U>(self, next: impl FnOnce(T) -> Result<U, Failure>) -> Call<U> {
+        Call { result: self.result.and_then(next), time: self.time, fuel: self.fuel, log: self.log }
+    }
+}
+
 impl<T> From<Failure> for Call<T> {
     fn from(failure: Failure) -> Self {
         Self { result: Err(failure), time: Duration::ZERO, fuel: 0, log: String::new() }
@@ -53,6 +59,7 @@ impl Budget {
         if let Some(failure) = error.downcast_ref::<Failure>() {
             return match failure {
                 Failure::Error(message) => Failure::Error(guest.explain(message)),
+                Failure::Settings(message) => Failure::Settings(guest.without_secrets(message)),
                 _ => failure.clone(),
             };
         }
@@ -70,9 +77,21 @@ impl Budget {
             (Some(Trap::UnreachableCodeReached), Some((_, panic))) => Failure::Panic(guest.explain(
                 &panic.lines().take_while(|line| !line.starts_with("note: ")).collect::<Vec<_>>().join(" "),
             )),
+            _ if is_the_systems(error.root_cause()) => Failure::Host(format!(
+                "the system has no room for it: {}. Check `ulimit`; an instance reserves 4 GB of address space.",
+                error.root_cause()
+            )),
             _ => Failure::Trap(error.root_cause().to_string()),
         }
     }
+}
+
+fn is_the_systems(cause: &(dyn std::error::Error + 'static)) -> bool {
+    #[cfg(unix)]
+    if cause.is::<rustix::io::Errno>() {
+        return true;
+    }
+    cause.is::<std::io::Error>()
 }
 
 impl Sandbox {

@@ -112,9 +112,9 @@ fn linker(engine: &Engine) -> Result<Linker<Guest>> {
     })?;
     environment::add_to_linker::<_, WasiCli>(&mut linker, |guest| guest.looking_for(Grant::Env).cli())?;
 
-    linker
-        .instance("wasi:filesystem/types@0.2.12")?
-        .func_wrap_async("[method]descriptor.open-at", files::open_at)?;
+    let mut filesystem = linker.instance("wasi:filesystem/types@0.2.12")?;
+    filesystem.func_wrap_async("[method]descriptor.open-at", files::open_at)?;
+    filesystem.func_wrap_async("[method]descriptor.set-times-at", files::set_times_at)?;
 
     // Every hash map asks for this seed. Answering it without the WASI context keeps such plugins
     // fit for a snapshot; see `Guest::used_wasi`.

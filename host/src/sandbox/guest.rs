@@ -128,7 +128,7 @@ impl Guest {
     }
 
     /// A shorter value is no secret, and hiding it would garble other words.
-    fn without_secrets(&self, text: &str) -> String {
+    pub fn without_secrets(&self, text: &str) -> String {
         self.secrets
             .iter()
             .filter(|value| value.len() >= 8)

@@ -11,7 +11,7 @@ use super::cache::Key;
 use super::call::{Budget, Call};
 use super::compile::{Code, Linked};
 use super::engine::SLOTS;
-use super::grants::Granted;
+use super::grants::{Granted, Transaction};
 use super::guest::Guest;
 use super::{Sandbox, bindings, snapshot};
 use crate::matcher::Selector;
@@ -39,8 +39,8 @@ pub(crate) struct Program {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Facts {
     pub manifest: Manifest,
-    /// Whether calls start from a snapshot taken after `configure`.
-    pub snapshot: bool,
+    /// Whether a snapshot after `configure` is worth taking.
+    snapshot: bool,
     #[serde(skip)]
     pub events: Vec<Selector>,
 }
@@ -98,7 +98,16 @@ impl Program {
         self.ready.initialized()
     }
 
-    pub async fn handle(&self, event: &Arc<Event>) -> Call<Response> {
+    pub fn starts_from_snapshot(&self) -> bool {
+        self.ready.get().is_some_and(|ready| ready.configured)
+    }
+
+    /// Its changes to state are stored only if `accept` takes its response.
+    pub async fn handle<T>(
+        &self,
+        event: &Arc<Event>,
+        accept: impl FnOnce(Response) -> Result<T, Failure>,
+    ) -> Call<T> {
         let ready = match self.ready().await {
             Ok(ready) => ready,
             Err(failure) => return failure.into(),
@@ -112,18 +121,17 @@ impl Program {
             store.data_mut().handling = Some((event.clone(), self.granted.clone()));
             let answer =
                 plugin.wasmhook_plugin_hook().call_handle(&mut *store, &event.as_ref().into()).await?;
-            let response = answer.map_err(Failure::Error)?.into();
-            if let Some(transaction) =
-                store.data_mut().transaction.take().filter(|_| self.granted.keeps_state())
-            {
-                transaction.commit()?;
-            }
-            Ok(response)
+            Ok((answer.map_err(Failure::Error)?.into(), store.data_mut().transaction.take()))
         };
         let Ok(_share) = timeout(self.limits.timeout, self.share.acquire()).await else {
             return Failure::Overloaded.into();
         };
-        self.sandbox.call(Budget::new(self.limits, event.size, self.enforced), work).await
+        let call = self.sandbox.call(Budget::new(self.limits, event.size, self.enforced), work).await;
+        call.and_then(|(response, transaction): (_, Option<Transaction>)| {
+            let accepted = accept(response)?;
+            transaction.filter(|_| self.granted.keeps_state()).map_or(Ok(()), Transaction::commit)?;
+            Ok(accepted)
+        })
     }
 
     pub async fn set_state(&self, session: Option<&str>, key: &str, value: &[u8]) -> Result<(), Failure> {
@@ -192,11 +200,18 @@ impl Program {
     }
 
     async fn ready(&self) -> Result<&Ready, Failure> {
-        let configured = self.facts().await?.snapshot;
+        let wants_snapshot = self.facts().await?.snapshot;
         let load = || {
             Box::pin(async move {
-                let code = if configured { self.snapshot_code().await? } else { self.plain_code()? };
-                Ok(Ready { linked: code.clone().await?, configured, _shared: code })
+                // A plugin of which no snapshot can be taken still works without one.
+                if wants_snapshot
+                    && let Ok(code) = self.snapshot_code().await
+                    && let Ok(linked) = code.clone().await
+                {
+                    return Ok(Ready { linked, configured: true, _shared: code });
+                }
+                let code = self.plain_code()?;
+                Ok(Ready { linked: code.clone().await?, configured: false, _shared: code })
             })
         };
         self.ready.get_or_try_init(load).await

@@ -1,12 +1,19 @@
 //! Makes a component that starts as an instance was after `configure`.
 
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
+use tokio::sync::oneshot;
 use wasmtime::component::{Instance, Lift, WasmList};
-use wasmtime::{Result, Store};
+use wasmtime::{Error, Result, Store};
 use wasmtime_wizer::{ComponentContext, ComponentInstanceState, Wizer};
 
 use super::bindings::Plugin;
 use super::compile::Linked;
 use super::guest::Guest;
+
+/// Wizer takes 24 bytes of our memory for each run of bytes that are not zero, outside all limits.
+const MAX_RUNS: usize = 2_000_000;
 
 /// A copy of the component that exposes its state, or `None` if it is of a form that Wizer refuses.
 pub(super) fn instrument(wasm: &[u8]) -> Option<(ComponentContext<'_>, Vec<u8>)> {
@@ -26,20 +33,28 @@ pub(super) async fn take(
     wasmtime::ensure!(!store.data().used_wasi(), "`configure` depends on more than the settings");
 
     store.set_hostcall_fuel(usize::MAX);
-    let mut reader = Reader { store, instance, failure: None };
-    let snapshot = Wizer::new().snapshot_component(context, &mut reader).await?;
-    reader.failure.map_or(Ok(snapshot), Err)
+    let (failed, failure) = oneshot::channel();
+    let (wizer, mut reader) = (Wizer::new(), Reader { store, instance, failed: Some(failed) });
+    match select(pin!(wizer.snapshot_component(context, &mut reader)), failure).await {
+        Either::Left((snapshot, _)) => snapshot,
+        Either::Right((failure, _)) => Err(failure?),
+    }
 }
 
 struct Reader<'a> {
     store: &'a mut Store<Guest>,
     instance: Instance,
-    /// Wizer's trait has no way to fail, so a failure is kept here until it is done.
-    failure: Option<wasmtime::Error>,
+    failed: Option<oneshot::Sender<Error>>,
 }
 
 impl Reader<'_> {
-    async fn get<T: Lift + 'static>(&mut self, interface: &str, name: &str) -> Option<T> {
+    /// Wizer's trait has no way to fail, so this reports the failure and never returns.
+    async fn fail<T>(&mut self, error: Error) -> T {
+        self.failed.take().map(|failed| failed.send(error));
+        std::future::pending().await
+    }
+
+    async fn get<T: Lift + 'static>(&mut self, interface: &str, name: &str) -> T {
         let value = async {
             let interface = self.instance.get_export_index(&mut *self.store, None, interface);
             let index = self.instance.get_export_index(&mut *self.store, interface.as_ref(), name);
@@ -49,7 +64,10 @@ impl Reader<'_> {
                 .call_async(&mut *self.store, ())
                 .await
         };
-        value.await.map(|(value,)| value).map_err(|error| self.failure = Some(error)).ok()
+        match value.await {
+            Ok((value,)) => value,
+            Err(error) => self.fail(error).await,
+        }
     }
 }
 
@@ -61,22 +79,26 @@ impl ComponentInstanceState for Reader<'_> {
         contents: impl FnOnce(&[u8]) + Send,
     ) {
         let list = self.get::<WasmList<u8>>(interface, name).await;
-        contents(list.map_or(&[], |list| list.as_le_slice(&*self.store)));
+        let runs = list.as_le_slice(&*self.store).split(|byte| *byte == 0).filter(|run| !run.is_empty());
+        if runs.count() > MAX_RUNS {
+            return self.fail(wasmtime::format_err!("its memory is too fragmented for a snapshot")).await;
+        }
+        contents(list.as_le_slice(&*self.store));
     }
 
     async fn call_func_ret_s32(&mut self, interface: &str, name: &str) -> i32 {
-        self.get(interface, name).await.unwrap_or_default()
+        self.get(interface, name).await
     }
 
     async fn call_func_ret_s64(&mut self, interface: &str, name: &str) -> i64 {
-        self.get(interface, name).await.unwrap_or_default()
+        self.get(interface, name).await
     }
 
     async fn call_func_ret_f32(&mut self, interface: &str, name: &str) -> u32 {
-        self.get(interface, name).await.map_or(0, f32::to_bits)
+        f32::to_bits(self.get(interface, name).await)
     }
 
     async fn call_func_ret_f64(&mut self, interface: &str, name: &str) -> u64 {
-        self.get(interface, name).await.map_or(0, f64::to_bits)
+        f64::to_bits(self.get(interface, name).await)
     }
 }

@@ -103,7 +103,10 @@ fn only_listed_origins_are_reached() {
     take(&project, &format!("fetch {url}@{}", &other.origin[7..])).assert_failed_closed("no user name");
     take(&granted(""), &format!("fetch {url}")).assert_failed_closed("needs the `http` grant");
     assert!(project.feed(&["explain", &format!("fetch {url}")], "").stdout.contains("dry run"));
-    assert_eq!((listed.requests().len(), other.requests().len()), (3, 0));
+    let ours = wasmhook_tests::Server::start(&project, &[]);
+    ours.run(&bash(&format!("fetch {url}@{}", &other.origin[7..]))).assert_denied("no user name");
+    assert_eq!(result(ours.run(&bash(&format!("fetch {url}/?to={}", other.origin)))), "302 0");
+    assert_eq!((listed.requests().len(), other.requests().len()), (4, 0));
 }
 
 #[test]

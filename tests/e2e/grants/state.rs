@@ -43,6 +43,8 @@ fn hooks_configs_and_sessions_are_kept_apart() {
     assert_eq!(result(take(&project, "set k 1; session-set k 2")), "done; done");
     assert_eq!(result(take(&project, "get k; session-get k")), "1; 2\nnone; none");
 
+    assert_eq!(result(Server::start(&project, &[]).run(&bash("get k; session-get k"))), "1; 2\nnone; none");
+
     let mut other_session = bash("session-get k; get k");
     other_session["session_id"] = json!("other");
     assert_eq!(result(project.run(&other_session)), "none; 1");
@@ -63,6 +65,13 @@ fn entries_expire_and_the_quota_holds_on_both_sides() {
     assert_eq!(result(take(&project, "get brief; get long")), "none; 2");
     take(&project, "set long 3; fill more 100000").assert_failed_closed("over the quota");
     assert_eq!(result(take(&project, "get long; delete big; fill more 100000")), "2; done; done");
+}
+
+#[test]
+fn a_call_that_fails_after_it_has_answered_stores_nothing() {
+    let project = granted("state = true");
+    take(&project, "set a 1; try-fetch http://127.0.0.1:0").assert_failed_closed("needs the `http` grant");
+    assert_eq!(result(take(&project, "get a")), "none");
 }
 
 #[test]

@@ -5,9 +5,11 @@ use std::{env, fs, io};
 
 use wasmtime::StoreContextMut;
 use wasmtime::component::Resource;
-use wasmtime_wasi::filesystem::WasiFilesystemView;
+use wasmtime_wasi::filesystem::{WasiFilesystemCtxView, WasiFilesystemView};
+use wasmtime_wasi::p2::FsResult;
 use wasmtime_wasi::p2::bindings::filesystem::types::{
-    Descriptor, DescriptorFlags, DescriptorType, ErrorCode, HostDescriptor, OpenFlags, PathFlags,
+    Descriptor, DescriptorFlags, DescriptorType, ErrorCode, HostDescriptor, NewTimestamp, OpenFlags,
+    PathFlags,
 };
 use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
@@ -74,9 +76,9 @@ pub(in crate::sandbox) fn open_folders(
     Ok(())
 }
 
-type Opened = wasmtime::Result<(Result<Resource<Descriptor>, ErrorCode>,)>;
+type Answer<'a, T> = Box<dyn Future<Output = wasmtime::Result<(Result<T, ErrorCode>,)>> + Send + 'a>;
 
-/// WASI's `open-at`, but for files and folders only. Opening a pipe would block a thread for good.
+/// WASI's `open-at`, but for files and folders only.
 pub(in crate::sandbox) fn open_at(
     mut store: StoreContextMut<'_, Guest>,
     (folder, follow, path, how, access): (
@@ -86,17 +88,56 @@ pub(in crate::sandbox) fn open_at(
         OpenFlags,
         DescriptorFlags,
     ),
-) -> Box<dyn Future<Output = Opened> + Send + '_> {
+) -> Answer<'_, Resource<Descriptor>> {
     Box::new(async move {
         let mut files = store.data_mut().filesystem();
-        let found = files.stat_at(Resource::new_borrow(folder.rep()), follow, path.clone()).await;
-        let usual = [DescriptorType::RegularFile, DescriptorType::Directory, DescriptorType::SymbolicLink];
-        if found.is_ok_and(|file| !usual.contains(&file.type_)) {
-            return Ok((Err(ErrorCode::Unsupported),));
-        }
-        Ok((match files.open_at(folder, follow, path, how, access).await {
-            Ok(opened) => Ok(opened),
-            Err(error) => Err(error.downcast()?),
-        },))
+        answer(
+            async {
+                refuse_pipe(&mut files, &folder, follow, &path).await?;
+                files.open_at(folder, follow, path, how, access).await
+            }
+            .await,
+        )
     })
+}
+
+/// Likewise for `set-times-at`, which opens the file too.
+pub(in crate::sandbox) fn set_times_at(
+    mut store: StoreContextMut<'_, Guest>,
+    (folder, follow, path, accessed, modified): (
+        Resource<Descriptor>,
+        PathFlags,
+        String,
+        NewTimestamp,
+        NewTimestamp,
+    ),
+) -> Answer<'_, ()> {
+    Box::new(async move {
+        let mut files = store.data_mut().filesystem();
+        answer(
+            async {
+                refuse_pipe(&mut files, &folder, follow, &path).await?;
+                files.set_times_at(folder, follow, path, accessed, modified).await
+            }
+            .await,
+        )
+    })
+}
+
+/// Opening a pipe or a device could block a thread for good.
+async fn refuse_pipe(
+    files: &mut WasiFilesystemCtxView<'_>,
+    folder: &Resource<Descriptor>,
+    follow: PathFlags,
+    path: &str,
+) -> FsResult<()> {
+    let usual = [DescriptorType::RegularFile, DescriptorType::Directory, DescriptorType::SymbolicLink];
+    match files.stat_at(Resource::new_borrow(folder.rep()), follow, path.to_owned()).await {
+        Ok(file) if !usual.contains(&file.type_) => Err(ErrorCode::Unsupported.into()),
+        _ => Ok(()),
+    }
+}
+
+fn answer<T>(result: FsResult<T>) -> wasmtime::Result<(Result<T, ErrorCode>,)> {
+    Ok((result.map(Ok).or_else(|error| error.downcast().map(Err))?,))
 }

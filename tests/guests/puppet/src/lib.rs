@@ -54,6 +54,9 @@ impl Plugin for Puppet {
             "set-output" => pass.set_output(&text.parse()?),
             "native" => pass.native(&event.runtime, &text.parse()?),
             "count" => Response::deny(format!("call {}", CALLS.fetch_add(1, Ordering::Relaxed) + 1)),
+            "pester" => loop {
+                host.text();
+            },
             "huge" => Response::deny("x".repeat(20 << 20)),
             "echo" => pass.message(format!("{event:?}")).context(
                 json!([
@@ -104,11 +107,17 @@ fn misbehave(act: &str) -> Result<()> {
         "exit" => std::process::exit(0),
         "error" => return Err("the backend is down".into()),
         "print" => println!("{{}}"),
-        "flood" => (0..20_000).for_each(|line| eprintln!("line {line}")),
+        "flood" => (0..20_000).for_each(|line| {
+            println!("{{}}");
+            eprintln!("line {line}")
+        }),
         // Costly enough to be worth a snapshot, with a hash map as real settings often have.
         "work" => {
             drop(black_box((0..20_000).map(|n| (n, n)).collect::<std::collections::HashMap<u32, u32>>()))
         }
+        // As costly, and leaves millions of runs of bytes that are not zero.
+        "fragment" => std::mem::forget(black_box(vec![1_u16; 3_000_000])),
+        "tell-secret" => std::env::var("SECRET").map_or(Ok(()), Err)?,
         _ => return Err(format!("unknown act `{act}`").into()),
     }
     Ok(())

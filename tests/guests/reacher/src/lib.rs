@@ -27,6 +27,11 @@ fn take(step: &[&str], event: &Event, host: &Host) -> Result<String> {
         ["leak-listings", path] => loop {
             std::mem::forget(std::fs::read_dir(path)?);
         },
+        ["fs-touch", path] => {
+            use wasip2::filesystem::types::{NewTimestamp::Now, PathFlags};
+            let (folder, _) = wasip2::filesystem::preopens::get_directories().remove(0);
+            folder.set_times_at(PathFlags::SYMLINK_FOLLOW, path, Now, Now).map(done)?
+        }
         ["read", path] => host.read(path)?.unwrap_or("none".to_owned()),
         ["write", path] => host.write(path, "new").map(done)?,
         ["variables"] => format!("{:?}", std::env::vars().collect::<Vec<_>>()),

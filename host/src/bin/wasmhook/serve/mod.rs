@@ -57,8 +57,11 @@ impl Serve {
         let (scribe, writing) = Scribe::start()?;
         let allowed = Duration::from_millis(self.deadline_ms);
         let server = Arc::new(Server::new(token::obtain()?, Policies::new(self.policy), scribe, allowed));
-        tokio::runtime::Runtime::new()?
-            .block_on(async { tokio::spawn(listen(self.listen, server, allowed)).await })??;
+        let runtime = tokio::runtime::Runtime::new()?;
+        let served = runtime.block_on(runtime.spawn(listen(self.listen, server, allowed)));
+        // A thread may be stuck on a file system that hangs.
+        runtime.shutdown_background();
+        served??;
         let _ = writing.join();
         Ok(ExitCode::SUCCESS)
     }

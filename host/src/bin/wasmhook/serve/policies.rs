@@ -19,8 +19,21 @@ pub struct Policies {
     pub sandbox: Sandbox,
     /// It has no hooks, and knows of every version's background work.
     root: Hooks,
-    versions: RwLock<HashMap<Layers, Arc<Version>>>,
+    projects: RwLock<HashMap<Layers, Arc<Project>>>,
     last_good: LastGood,
+}
+
+#[derive(Default)]
+struct Project {
+    version: RwLock<Option<Arc<Version>>>,
+    /// Held during a load, so that one which hangs takes only one thread.
+    loading: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl Project {
+    fn version(&self) -> Option<Arc<Version>> {
+        self.version.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
 }
 
 pub struct Version {
@@ -43,25 +56,28 @@ impl Policies {
     pub fn new(policy: Policy) -> Self {
         let sandbox = long_lived_sandbox();
         let root = Hooks::new(sandbox.clone(), Config::empty());
-        Self { policy, sandbox, root, versions: RwLock::default(), last_good: LastGood::default() }
+        Self { policy, sandbox, root, projects: RwLock::default(), last_good: LastGood::default() }
     }
 
     /// Compiles what applies in the server's own folder, and says what is wrong with it.
     pub async fn warm_up(&self) -> Vec<String> {
-        let version = self.keep(self.policy.here(), None);
+        let layers = self.policy.here();
+        let version = self.refresh(&layers, &self.project(&layers));
         crate::check::faults(version.config.sources(), &version.hooks.prepare().await)
     }
 
     /// `None` if loading it outlasts the deadline. It then carries on, for the next event.
     pub async fn at(self: &Arc<Self>, folders: &Folders, deadline: Instant) -> Option<Arc<Version>> {
         let layers = self.policy.layers(folders);
-        let known = self.versions.read().unwrap_or_else(PoisonError::into_inner).get(&layers).cloned();
-        if known.as_ref().is_some_and(|version| version.is_current()) {
-            return known;
+        let project = self.project(&layers);
+        if let Some(version) = project.version().filter(|version| version.is_current()) {
+            return Some(version);
         }
-        let policies = self.clone();
-        let loading = spawn_blocking(move || policies.keep(layers, known.as_deref()));
-        timeout_at(deadline.into(), loading).await.ok()?.ok()
+        let load = async {
+            let (turn, policies) = (project.loading.clone().lock_owned().await, self.clone());
+            spawn_blocking(move || (policies.refresh(&layers, &project), drop(turn)).0).await
+        };
+        timeout_at(deadline.into(), load).await.ok()?.ok()
     }
 
     pub async fn finish_background(&self) {
@@ -93,13 +109,23 @@ impl Policies {
         }
     }
 
-    fn keep(&self, layers: Layers, old: Option<&Version>) -> Arc<Version> {
-        let version = Arc::new(self.load(&layers, old));
-        let mut versions = self.versions.write().unwrap_or_else(PoisonError::into_inner);
-        if versions.len() >= MAX_PROJECTS {
-            versions.extract_if(|_, _| true).next();
-        }
-        versions.insert(layers, version.clone());
+    fn refresh(&self, layers: &Layers, project: &Project) -> Arc<Version> {
+        let version = match project.version() {
+            Some(version) if version.is_current() => return version,
+            old => Arc::new(self.load(layers, old.as_deref())),
+        };
+        *project.version.write().unwrap_or_else(PoisonError::into_inner) = Some(version.clone());
         version
+    }
+
+    fn project(&self, layers: &Layers) -> Arc<Project> {
+        let known = self.projects.read().unwrap_or_else(PoisonError::into_inner).get(layers).cloned();
+        known.unwrap_or_else(|| {
+            let mut projects = self.projects.write().unwrap_or_else(PoisonError::into_inner);
+            if projects.len() >= MAX_PROJECTS {
+                projects.extract_if(|_, _| true).next();
+            }
+            projects.entry(layers.clone()).or_default().clone()
+        })
     }
 }

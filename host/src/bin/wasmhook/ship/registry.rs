@@ -9,7 +9,7 @@ use base64::prelude::*;
 use clap::Args;
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
-use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest, WASM_LAYER_MEDIA_TYPE};
+use oci_client::manifest::{ImageIndexEntry, OCI_IMAGE_MEDIA_TYPE, OciImageManifest, WASM_LAYER_MEDIA_TYPE};
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference};
 use serde_json::json;
@@ -46,7 +46,7 @@ pub fn reference(text: &str) -> Result<Reference> {
 }
 
 /// As with Docker, a registry on loopback needs no TLS.
-fn client(reference: &Reference) -> Result<Client> {
+fn client(reference: &Reference, own: ClientConfig) -> Result<Client> {
     set_up_tls();
     let host = reference.registry().split(':').next().unwrap_or_default();
     let plain = matches!(host, "localhost" | "127.0.0.1").then(|| reference.registry().to_owned());
@@ -57,8 +57,7 @@ fn client(reference: &Reference) -> Result<Client> {
         no_proxy: Some("localhost,127.0.0.1".to_owned()),
         protocol: ClientProtocol::HttpsExcept(Vec::from_iter(plain)),
         connect_timeout: Some(PATIENCE),
-        read_timeout: Some(PATIENCE),
-        ..ClientConfig::default()
+        ..own
     })?)
 }
 
@@ -74,6 +73,12 @@ fn credentials(reference: &Reference) -> Result<RegistryAuth> {
         }
         Err(CredentialRetrievalError::CredentialDecodingError) => {
             bail!("Docker's credentials for {server} are damaged")
+        }
+        Err(CredentialRetrievalError::HelperCommunicationError) => {
+            eprintln!(
+                "warning: Docker's credential helper cannot be started, so there is no login to {server}"
+            );
+            Ok(RegistryAuth::Anonymous)
         }
         Err(_) => Ok(RegistryAuth::Anonymous),
     }
@@ -108,9 +113,25 @@ impl Push {
         let mut manifest = OciImageManifest::build(&layers, &config, Some(notes));
         manifest.media_type = Some(OCI_IMAGE_MEDIA_TYPE.to_owned());
 
-        let (client, auth) = (client(reference)?, credentials(reference)?);
-        block_on(client.push(reference, &layers, config, &auth, Some(manifest)))?
-            .with_context(|| format!("cannot push to {reference}"))?;
+        let auth = credentials(reference)?;
+        let push = |use_monolithic_push| {
+            // This time also runs while a request is being sent.
+            let own = ClientConfig {
+                use_monolithic_push,
+                read_timeout: Some(PATIENCE * 20),
+                ..ClientConfig::default()
+            };
+            block_on(client(reference, own)?.push(
+                reference,
+                &layers,
+                config.clone(),
+                &auth,
+                Some(manifest.clone()),
+            ))?
+            .with_context(|| format!("cannot push to {reference}"))
+        };
+        // Some registries limit the size of a request, and others take no upload in parts.
+        push(false).or_else(|in_parts| push(true).map_err(|_| in_parts))?;
         terminal::print(&[format!(
             "{plugin} is at {reference}, {signed}, with sha256 {}.",
             plugin.sha256()?
@@ -120,13 +141,27 @@ impl Push {
 }
 
 pub async fn pull(reference: &Reference) -> Result<Fetched> {
-    let client = client(reference)?;
+    let of_wasm = |entries: &[ImageIndexEntry]| {
+        let is_wasm = |entry: &&ImageIndexEntry| {
+            entry.platform.as_ref().is_some_and(|platform| platform.architecture.to_string() == "wasm")
+        };
+        Some(entries.iter().find(is_wasm).or(entries.first())?.digest.clone())
+    };
+    let own = ClientConfig {
+        platform_resolver: Some(Box::new(of_wasm)),
+        read_timeout: Some(PATIENCE),
+        ..ClientConfig::default()
+    };
+    let client = client(reference, own)?;
     let (manifest, _) = client.pull_image_manifest(reference, &credentials(reference)?).await?;
     let is_wasm = |kind: &str| kind == LAYER_TYPE || kind == WASM_LAYER_MEDIA_TYPE;
     let layer = manifest.layers.iter().find(|layer| is_wasm(&layer.media_type));
     let layer = layer.ok_or_else(|| anyhow!("it is not a Wasm artifact, but perhaps a container image"))?;
-    // The stream ends in an error unless it has the layer's digest.
-    let wasm = fetch::collect(client.pull_blob_stream(reference, layer).await?, MAX_PLUGIN_BYTES).await?;
+    // The stream ends in an error unless it has this digest. Given the whole layer, the client would
+    // also try any URL that it names.
+    let wasm =
+        fetch::collect(client.pull_blob_stream(reference, layer.digest.as_str()).await?, MAX_PLUGIN_BYTES)
+            .await?;
     let signature = manifest.annotations.and_then(|mut notes| notes.remove(SIGNATURE));
     let signature = signature.map(|text| anyhow::Ok(String::from_utf8(BASE64_STANDARD.decode(text)?)?));
     let signature = signature.transpose().context("its signature is damaged")?;
