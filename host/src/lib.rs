@@ -51,6 +51,7 @@ mod git;
 mod hook;
 mod private;
 mod project;
+mod tree;
 
 // The only user of Wasmtime.
 mod sandbox;

@@ -200,5 +200,39 @@ fn a_recursive_search_shows_no_line_of_a_protected_file() {
     event["tool_response"] = json!({"stdout": String::from_utf8(found).unwrap(), "stderr": ""});
     let shown = project.run(&event).json()["hookSpecificOutput"]["updatedToolOutput"]["stdout"].to_string();
     assert!(shown.contains("A note") && !shown.contains("hunter2"), "{shown}");
-    project.run(&project.here(bash("grep -rh A ."))).assert_denied(".env holds credentials");
+    project.run(&project.here(bash("grep -rh A ."))).assert_denied("could show lines of");
+}
+
+#[test]
+fn a_tree_is_looked_through_as_the_command_would() {
+    let project = project();
+    project.git("init -q");
+    for (file, text) in [
+        (".gitignore", "*.env\n"),
+        ("a.b/c/prod.env", ""),
+        ("d/.gitignore", "!kept.env"),
+        ("node_modules/a.pem", ""),
+    ] {
+        project.write(file, text);
+    }
+    let run = |line: &str| project.run(&project.here(bash(line)));
+    run("grep -rh A *").assert_denied("a.b/c/prod.env");
+    ["git ls-files | xargs cat", "rg -I A", "cd a.b && rg -I A"]
+        .iter()
+        .for_each(|line| run(line).assert_silent());
+    project.write("d/kept.env", "");
+    run("rg -I A").assert_denied("d/kept.env");
+}
+
+#[test]
+fn a_long_search_result_is_redacted_within_the_usual_limits() {
+    let (project, files) = (project(), Vec::from_iter((0..300).map(|number| format!("src/a-{number}"))));
+    let mut event = project.here(bash(&format!("grep -rn A {}", files.join(" "))));
+    let lines = (0..30_000)
+        .map(|number| format!("{}/b-c.rs-{number}-a - b-{number}\n{number}:a\n", files[number % 300]));
+    event["hook_event_name"] = json!("PostToolUse");
+    event["tool_response"] =
+        json!({"stdout": "a".repeat(20_000) + "\n" + &lines.collect::<String>() + "./.env:hunter2"});
+    let ran = project.run(&event);
+    assert!(ran.stdout.contains("./.env:[redacted") && !ran.stdout.contains("failed"), "{:.300}", ran.stdout);
 }

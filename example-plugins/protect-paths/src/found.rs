@@ -1,105 +1,162 @@
-//! Hides the lines that a search has found in protected files. Refusing the search itself would
-//! make every project with a `.env` unsearchable.
+//! Hides the lines of protected files in the output of a search or a diff.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use wasmhook_sdk::prelude::*;
-use wasmhook_sdk::shell::{Analysis, Use};
+use wasmhook_sdk::shell::{Analysis, Invocation, Use};
 
 const MARKER: &str = "[redacted by protect-paths]";
-
-/// The runtimes that cannot replace a tool's output.
-pub const TOO_LATE_ON: [&str; 2] = ["a3s", "cursor"];
+const MAX_FOLDERS: usize = 8;
+const MAX_NAME_BYTES: usize = 1024;
 
 pub fn redact(event: &Event, line: &Analysis, host: &Host, is_hidden: impl Fn(&str) -> bool) -> Response {
-    let by_shell = line.files.iter().filter(|file| file.how == Use::Search);
-    let by_tool = event.actions.iter().filter_map(|action| match action {
-        Action::Search(search) if !search.names_only => Some(search.path.as_str()),
-        Action::Mcp(_) => Some(&event.folders.cwd),
-        _ => None,
-    });
-    // A file's name may start where the search did, or where the command ran.
-    let mut folders =
-        BTreeSet::from_iter(by_shell.filter_map(|file| file.path.split("/**/").next()).chain(by_tool));
-    let Some(mut output) = (!folders.is_empty()).then(|| host.tool_output("")).flatten() else {
+    let by_tool = |action: &Action| match action {
+        Action::Search(search) => !search.names_only,
+        Action::Mcp(call) => call.tool.contains("grep") || call.tool.contains("search"),
+        _ => false,
+    };
+    let searches = event.actions.iter().any(by_tool) || line.files.iter().any(|file| file.how == Use::Search);
+    let diffs = line.commands.iter().any(shows_diff);
+    let Some(mut output) = (searches || diffs).then(|| host.tool_output("")).flatten() else {
         return Response::pass();
     };
-    folders.extend(
-        line.commands.iter().map(|command| &command.cwd).chain([&event.folders.cwd]).map(String::as_str),
-    );
 
-    let mut known = BTreeMap::new();
-    let mut is_hidden = |name: &str| {
+    // A file's name may start where the command ran, where the search did, or at the project root.
+    let ran_in =
+        line.commands.iter().map(|command| command.git().map_or(command.cwd.clone(), |(_, git)| git.cwd));
+    let others =
+        event.actions.iter().filter_map(Action::path).chain([&*event.folders.cwd, &*event.folders.project]);
+    let mut folders = Vec::new();
+    for folder in ran_in.chain(others.map(str::to_owned)) {
+        folders.extend((folders.len() < MAX_FOLDERS && !folders.contains(&folder)).then_some(folder));
+    }
+    // Text that is not sure to be a name, such as the key in `api.key: 1`, must be that of a real file.
+    let names_hidden = |name: &str, is_sure: bool| {
         let mut paths = folders.iter().map(|folder| event.folders.resolve_from(folder, name));
-        // Other text may come before a colon too, such as the key `api.key`.
-        let is_path = (name.starts_with('.') || name.contains('/')) && !name.contains(' ');
-        *known
-            .entry(name.to_owned())
-            .or_insert_with(|| paths.any(|path| is_hidden(&path) && (is_path || host.exists(&path))))
+        paths.any(|path| match host.exists(&path) {
+            true => is_hidden(&path) || is_hidden(&host.resolve(&path)),
+            false => is_sure && is_hidden(&path),
+        })
     };
+
     let mut count = 0;
-    each_text(&mut output, &mut |_, text| count += hide(text, &mut is_hidden));
+    each_text(&mut output, &mut |_, text| {
+        let plain = without_colours(text);
+        let mut reader =
+            Reader { names_hidden: &names_hidden, known: BTreeMap::new(), heading: "", in_diff: false };
+        let (mut clean, before) = (String::new(), count);
+        for line in plain.split_inclusive('\n') {
+            let in_diff = diffs.then(|| reader.in_diff(line)).flatten();
+            match in_diff.or_else(|| searches.then(|| reader.in_search(line))?) {
+                Some(start) if !line[start..].trim().is_empty() => {
+                    clean.extend([&line[..start], MARKER, &line[line.trim_end().len()..]]);
+                    count += 1;
+                }
+                _ => clean += line,
+            }
+        }
+        if count > before {
+            *text = clean;
+        }
+    });
     match count {
         0 => Response::pass(),
         _ => Response::pass()
             .rule("redacted")
             .set_output(&output)
-            .message(format!("protect-paths found {count} line(s) of protected files in a search's output.")),
+            .message("protect-paths found lines of protected files in a tool's output."),
     }
 }
 
-/// A match is `file:text`, a line near one is `file-text`, and a numbered line belongs to the
-/// heading above it. Returns how many were hidden.
-fn hide(text: &mut String, is_hidden: &mut impl FnMut(&str) -> bool) -> usize {
-    let plain = without_colours(text);
-    let matched: BTreeSet<_> =
-        plain.lines().filter_map(|line| file_of(labelled(line).1)).filter(|file| is_hidden(file)).collect();
-    let (mut clean, mut heading, mut count) = (String::new(), "", 0);
-    for (label, line) in plain.split_inclusive('\n').map(labelled) {
-        clean += label;
-        let mut prefixes = line.match_indices([':', '-', '\0']).map(|(at, _)| &line[..at]);
-        let kept = match number_of(line) {
-            Some(number) if is_hidden(heading) => Some(number),
-            _ => prefixes.find(|prefix| matched.contains(prefix)),
+fn shows_diff(command: &Invocation) -> bool {
+    command.program == "diff"
+        || command.git().is_some_and(|(verb, _)| matches!(verb, "diff" | "show" | "log" | "stash"))
+}
+
+/// Reads output line by line. Its methods return where a hidden file's text starts in the line.
+struct Reader<'a> {
+    names_hidden: &'a dyn Fn(&str, bool) -> bool,
+    known: BTreeMap<(&'a str, bool), bool>,
+    /// The last line that could be a file's name above its numbered lines.
+    heading: &'a str,
+    in_diff: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn is_hidden(&mut self, name: &'a str, is_sure: bool) -> bool {
+        name.len() <= MAX_NAME_BYTES
+            && *self.known.entry((name, is_sure)).or_insert_with(|| (self.names_hidden)(name, is_sure))
+    }
+
+    /// A match is `file:text`, a line near one is `file-text`, and `12:text`, `L12: text` or
+    /// `Line 12: text` belongs to the heading above it.
+    fn in_search(&mut self, whole: &'a str) -> Option<usize> {
+        // Gemini puts a label in front of a command's first line.
+        let line = whole.strip_prefix("Output: ").unwrap_or(whole);
+        let start = line.find([':', '-']).map(|end| &line[..end]);
+        let is_number = |start: &&str| {
+            start.trim_start().trim_start_matches("Line ").trim_start_matches('L').parse::<u32>().is_ok()
         };
-        if number_of(line).is_none() && !matches!(line.trim(), "" | "--") {
-            heading = line.trim().trim_start_matches("File: ").trim_end_matches(':');
-        }
-        match kept.filter(|kept| !line[kept.len() + 1..].trim().is_empty()) {
-            Some(kept) => {
-                clean.extend([&line[..=kept.len()], MARKER, &line[line.trim_end().len()..]]);
-                count += 1;
+        let end = match start.filter(is_number) {
+            Some(number) if self.is_hidden(self.heading, false) => Some(number.len()),
+            Some(_) => self.end_of_name(line),
+            None if matches!(line.trim(), "" | "--") => None,
+            None => {
+                self.heading = line.trim().trim_start_matches("File: ").trim_end_matches(':');
+                // Git puts the revision that it searches first.
+                let revision = line.split_once(':').filter(|(before, _)| !before.contains([' ', '.']));
+                self.end_of_name(line).or_else(|| {
+                    revision.and_then(|(before, rest)| Some(before.len() + 1 + self.end_of_name(rest)?))
+                })
             }
-            None => clean += line,
+        };
+        Some(whole.len() - line.len() + end? + 1)
+    }
+
+    fn end_of_name(&mut self, line: &'a str) -> Option<usize> {
+        let drive = if matches!(line.as_bytes(), [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
+        let line = &line[..line.floor_char_boundary(MAX_NAME_BYTES)];
+        let colon = line[drive..].find([':', '\0']).map(|at| drive + at);
+        let is_path = |name: &str| (name.starts_with('.') || name.contains('/')) && !name.contains(' ');
+        let start = &line[..colon.unwrap_or(line.len())];
+        for (at, _) in start.match_indices('-').take(32) {
+            let (name, rest) = (&start[..at], &start[at + 1..]);
+            let has_number = rest.split_once('-').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
+            if (has_number || !name.contains(' ')) && self.is_hidden(name, false) {
+                return Some(at);
+            }
+            // After a name such as `a.rs` and a line's number, all is text.
+            if has_number && name.rsplit('/').next().is_some_and(|file| file.contains('.')) {
+                break;
+            }
+        }
+        colon.filter(|_| self.is_hidden(start, is_path(start)))
+    }
+
+    fn in_diff(&mut self, line: &'a str) -> Option<usize> {
+        if line.starts_with("diff ") || line.starts_with("commit ") {
+            self.in_diff = false;
+        } else if let Some(name) = line.strip_prefix("--- ").or(line.strip_prefix("+++ ")) {
+            let name = name.split('\t').next().unwrap_or(name).trim().trim_matches('"');
+            let of_git = name.strip_prefix("a/").or(name.strip_prefix("b/")).unwrap_or(name);
+            if self.is_hidden(of_git, true) || name == "/dev/null" {
+                self.in_diff |= name != "/dev/null";
+                return None;
+            }
+        }
+        match line.split_once(" @@ ") {
+            Some((range, _)) if self.in_diff && line.starts_with("@@") => Some(range.len() + " @@ ".len()),
+            _ => (self.in_diff && line.starts_with(['+', '-', ' '])).then_some(1),
         }
     }
-    if count > 0 {
-        *text = clean;
-    }
-    count
-}
-
-/// Gemini puts a label in front of a command's first line.
-fn labelled(line: &str) -> (&str, &str) {
-    line.strip_prefix("Output: ").map_or(("", line), |rest| ("Output: ", rest))
-}
-
-/// What comes before the first colon that is not a drive's.
-fn file_of(line: &str) -> Option<&str> {
-    let start = if matches!(line.as_bytes(), [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
-    Some(&line[..start + line[start..].find([':', '\0'])?])
-}
-
-/// The start of a line such as `12:text`, `L12: text` or `  Line 12: text`.
-fn number_of(line: &str) -> Option<&str> {
-    let start = &line[..line.find([':', '-'])?];
-    start.trim_start().trim_start_matches("Line ").trim_start_matches('L').parse::<u32>().ok().map(|_| start)
 }
 
 fn without_colours(text: &str) -> Cow<'_, str> {
     let Some((first, rest)) = text.split_once("\x1b[") else { return text.into() };
-    let after_codes =
-        rest.split("\x1b[").map(|part| part.split_once(['m', 'K']).map_or(part, |(_, after)| after));
-    [first].into_iter().chain(after_codes).collect()
+    let after_code = |part| {
+        let code = str::trim_start_matches(part, |c: char| c.is_ascii_digit() || c == ';');
+        code.strip_prefix(['m', 'K']).map_or(["\x1b[", part], |after| ["", after])
+    };
+    [first].into_iter().chain(rest.split("\x1b[").flat_map(after_code)).collect()
 }

@@ -4,11 +4,18 @@
 use wasmhook_sdk::Search;
 use wasmhook_sdk::prelude::*;
 
-const PATHS: &str =
-    "path paths file files filename filenames filepath filepaths uri url dir directory folder source src";
+/// The words of a key that names a path, of one that names where a file goes, and of one that only
+/// hands a file to a program, as `--env-file` does.
+const PATHS: &str = "path paths file files filename filenames filepath filepaths uri url dir directory folder source src \
+    destination dest dst attachment attachments";
 const TARGETS: &str = "destination dest dst target output new";
+const HANDED: &str = "env key identity cert";
+
+/// The words of a tool's name. One that has none of the last may mean another kind of path.
+const READS: &str = "read cat view open content contents text";
 const WRITES: &str = "write edit create update append replace patch insert put save modify mkdir";
-const LISTS: &str = "list ls tree info stat exists glob find";
+const LISTS: &str = "list ls tree info stat exists glob";
+const FILES: &str = "file files read directory dir folder";
 
 pub fn actions(event: &Event, host: &Host) -> Vec<Action> {
     let tool = match (&event.actions[..], &event.tool) {
@@ -16,22 +23,36 @@ pub fn actions(event: &Event, host: &Host) -> Vec<Action> {
         ([], Some(tool)) => words(&tool.native_name),
         _ => return Vec::new(),
     };
+    // With an owner, it names files on another machine.
+    let Some(mut input) = host.tool_input("").filter(|input| input["owner"].is_null()) else {
+        return Vec::new();
+    };
     let mut actions = Vec::new();
-    each_text(&mut host.tool_input("").unwrap_or_default(), &mut |key, text| {
+    each_text(&mut input, &mut |key, text| {
         let (key, given) = (words(key), text.trim().trim_start_matches("file://"));
-        let names_path =
-            any_of(&key[key.len().saturating_sub(1)..], &format!("{PATHS} destination dest dst"));
-        if !names_path || given.is_empty() || given.contains("://") || given.contains('\n') {
+        let names_path = (any_of(&key[key.len() - 1..], PATHS) || key[0] == "path") && !any_of(&key, HANDED);
+        if !names_path || matches!(given, "" | "/") || given.contains("://") || given.contains('\n') {
             return;
         }
         let path = event.folders.resolve_from(&event.folders.cwd, given);
+        let is_file = any_of(&tool, FILES)
+            || any_of(&key, FILES)
+            || given.contains(['/', '\\'])
+            || given.starts_with('.');
+        if !is_file && !host.exists(&path) {
+            return;
+        }
+        let read = |path| Action::Search(Search { path, filter: None, names_only: false });
         actions.extend(match () {
             () if any_of(&key, TARGETS) && any_of(&tool, "copy move rename") => vec![Action::Write(path)],
-            () if any_of(&tool, "move rename") => vec![Action::Read(path.clone()), Action::Delete(path)],
+            () if any_of(&tool, "move rename") => vec![read(path.clone()), Action::Delete(path)],
             () if any_of(&tool, "delete remove") => vec![Action::Delete(path)],
+            () if any_of(&key, "source src attachment attachments") || any_of(&tool, "upload gist") => {
+                vec![read(path)]
+            }
             () if any_of(&tool, WRITES) => vec![Action::Write(path)],
-            () if any_of(&tool, LISTS) => Vec::new(),
-            () => vec![Action::Search(Search { path, filter: None, names_only: false })],
+            () if any_of(&tool, LISTS) && !any_of(&tool, READS) => Vec::new(),
+            () => vec![read(path)],
         });
     });
     actions

@@ -5,6 +5,9 @@ mod found;
 mod guessed;
 mod standard;
 mod touched;
+mod trees;
+
+use std::cell::LazyCell;
 
 use serde::Deserialize;
 use wasmhook_sdk::Folders;
@@ -49,9 +52,8 @@ impl Plugin for ProtectPaths {
 
     fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
         let (line, folders) = (shell::analyze(event), &event.folders);
-        let is_hidden = |path: &str| self.read_rule(folders, &Action::Read(path.to_owned())).is_some();
         if event.kind == EventKind::ToolAfter {
-            return Ok(found::redact(event, &line, host, is_hidden));
+            return Ok(found::redact(event, &line, host, self.hider(folders, host)));
         }
         let patterns = self.deny_read.iter().chain(&self.deny_write).chain(&self.ask_write);
         let guardrails = standard::FOLDERS
@@ -60,15 +62,23 @@ impl Plugin for ProtectPaths {
             .filter(|_| self.guardrails)
             .map(|name| event.folders.resolve(name));
         let protected = patterns.flat_map(|pattern| pattern.bases(&event.folders)).chain(guardrails);
-        let mut actions = touched::actions(event, &line, protected, host);
-        if self.guards_reads() {
-            actions.extend(touched::deep_reads(event, &line, host, is_hidden));
-        }
+        let actions = touched::actions(event, &line, protected, host);
 
         let mut objections = Vec::new();
         if !actions.is_empty() {
             let real = self.through_links(&event.folders, host, actions.iter().any(changes));
             objections.extend(actions.iter().filter_map(|action| real.objection(&event.folders, action)));
+        }
+        if let Some(path) = self
+            .guards_reads()
+            .then(|| trees::exposed(event, &line, host, self.hider(folders, host)))
+            .flatten()
+        {
+            let shown = mark::show(folders.in_project(&path).unwrap_or(&path));
+            let reason = format!(
+                "This could show lines of {shown}, which is protected. Search a narrower folder or fewer kinds of file, or leave it out, as by grep's `--exclude` or find's `-not -name`."
+            );
+            objections.push(Response::deny(reason).rule("search"));
         }
         if self.guardrails && line.commands.iter().any(standard::changes_hooks) {
             objections.push(
@@ -99,6 +109,12 @@ fn changes(action: &Action) -> bool {
 impl ProtectPaths {
     fn guards_reads(&self) -> bool {
         self.credentials || !self.deny_read.is_empty()
+    }
+
+    /// Tells whether a file must not be read.
+    fn hider(&self, folders: &Folders, host: &Host) -> impl Fn(&str) -> bool {
+        let real = LazyCell::new(|| self.through_links(folders, host, false));
+        move |path| real.read_rule(folders, &Action::Read(path.to_owned())).is_some()
     }
 
     /// The rule against a read or a search, if there is one.

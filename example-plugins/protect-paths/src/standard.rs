@@ -49,12 +49,13 @@ pub fn changes_guardrails(folders: &Folders, action: &Action, host_paths: &[Stri
             | [.., "bin", "wasmhook"]
             | ["", "etc", "wasmhook", ..] => true,
             [.., ".claude", "settings.json" | "settings.local.json"]
-            | [.., ".gemini" | "gemini-cli", "settings.json"] => true,
+            | [.., ".gemini" | "gemini-cli", "settings.json" | "trustedfolders.json"] => true,
             [.., ".codex" | ".cursor", "hooks.json"]
-            | [.., ".copilot" | "copilot", "settings.json"]
+            | [.., ".copilot" | "copilot", "settings.json" | "settings.local.json" | "config.json"]
             | [.., ".codex", "config.toml"]
             | [.., ".github" | ".copilot", "hooks", _] => true,
-            [.., "opencode.json" | "opencode.jsonc"] | [.., ".opencode" | "opencode", "plugins", _] => true,
+            [.., "opencode.json" | "opencode.jsonc"]
+            | [.., ".opencode" | "opencode", "plugin" | "plugins", _] => true,
             // A copy or an archive may put anything in the folder.
             [.., ".github", "hooks"] => true,
             [.., folder] if FOLDERS.contains(folder) => true,
@@ -96,9 +97,9 @@ fn is_credentials(names: &[&str]) -> bool {
         ["", "home" | "users", _, ".npmrc"]
         | ["", "root", ".npmrc"]
         | [.., ".dev.vars" | "credentials.tfrc.json"] => true,
-        [.., ".codex", "auth.json"] | [.., ".gemini", "oauth_creds.json"] | [.., "huggingface", "token"] => {
-            true
-        }
+        [.., ".codex" | "opencode", "auth.json"]
+        | [.., ".gemini", "oauth_creds.json"]
+        | [.., "huggingface", "token"] => true,
         [.., ".kube", "config"] | [.., ".docker", "config.json"] | [.., "gh", "hosts.yml"] => true,
         [.., ".cargo", "credentials" | "credentials.toml"] | [.., ".claude", ".credentials.json"] => true,
         [.., ".netrc" | "_netrc" | ".git-credentials" | ".pgpass" | ".pypirc" | ".vault-token"] => true,

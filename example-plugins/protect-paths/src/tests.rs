@@ -187,23 +187,63 @@ fn shell_commands_and_links_are_followed() {
 fn a_tree_is_not_shown_where_its_lines_would_not_name_their_files() {
     let settings = json!({"credentials": true});
     for (line, runtime, refused) in [
-        ("grep -rh KEY .", "claude", true),
-        ("rg -uuI KEY", "claude", true),
-        ("find . -type f | xargs cat", "claude", true),
-        (r"find . -type f -exec grep KEY {} \;", "claude", true),
         ("grep -r KEY .", "a3s", true),
-        ("grep -r KEY .", "claude", false),
-        ("grep -rh KEY src", "claude", false),
-        ("grep -rh --include='*.rs' KEY .", "claude", false),
-        ("grep -rl KEY .", "a3s", false),
-        ("rg -I KEY; cp -r . /tmp/a", "a3s", false),
-        ("find . -type f | xargs grep KEY; find . -name '*.rs' | xargs cat", "claude", false),
-        (r"find . -type f -exec grep -l KEY {} \;", "claude", false),
-    ] {
+        ("grep -rn KEY k*", "cursor", true),
+        ("grep -r KEY . --exclude-dir=keys", "a3s", false),
+        ("grep -rl KEY .; cp -r . /tmp/a", "a3s", false),
+    ]
+    .into_iter()
+    .chain(
+        [
+            "grep -rh KEY .",
+            "grep -h --directories=recurse KEY k*/",
+            "rg -I KEY",
+            "rg --json KEY",
+            "git grep -h KEY HEAD",
+            "grep -r KEY . | cut -d: -f2",
+            "grep -r KEY . | sort | uniq -c",
+            "grep -r KEY . | grep -o 'K.*'",
+            "grep -r KEY . > out",
+            "echo \"found: $(grep -r KEY .)\"",
+            "grep -r KEY . && npm test",
+            "grep -rl KEY . | xargs cat",
+            "for f in $(grep -rl KEY); do cat $f; done",
+            "find . -type f | xargs cat",
+            "find . -size -9k | xargs grep KEY",
+            r"find . -type f -exec grep KEY {} \;",
+            "grep -rh --exclude=*.key A .; grep -rh B .",
+        ]
+        .map(|line| (line, "claude", true)),
+    )
+    .chain(
+        [
+            "grep -r KEY .",
+            "cd keys && grep -rn -A2 KEY . 2>/dev/null | grep -v test | sort | head -n 5",
+            "grep -rh KEY src",
+            "grep -rh --include='*.rs' KEY .",
+            "grep -rh KEY . --exclude='*.key'",
+            "grep -rhL KEY .",
+            "rg -I KEY -g '!keys/**'",
+            "rg -I KEY -t js",
+            "git grep -h KEY -- src",
+            "git grep -h KEY -- . ':!keys'",
+            "grep -rl --include=*.rs KEY . | xargs cat",
+            "find . -name '*.rs' | xargs cat",
+            "find . -type f -not -path './keys/*' | xargs cat",
+            "find . -name keys -prune -o -type f -print | xargs cat",
+            "find . -type f | xargs grep -H KEY",
+            r"find . -type f -exec grep -l KEY {} \;",
+        ]
+        .map(|line| (line, "claude", false)),
+    ) {
         let mut given = Given::command(line);
         given.event.runtime = runtime.to_owned();
-        assert_eq!(rule(&settings, &given).is_some(), refused, "{line} on {runtime}");
+        assert_eq!(rule(&settings, &given).as_deref(), refused.then_some("search"), "{line} on {runtime}");
     }
+    let mut by_tool = search("/home/dev/project", None, false);
+    assert_eq!(rule(&settings, &by_tool), None);
+    by_tool.event.runtime = "cursor".to_owned();
+    assert_eq!(rule(&settings, &by_tool).as_deref(), Some("search"));
 }
 
 #[test]
@@ -222,12 +262,15 @@ fn what_a_search_finds_in_a_protected_file_is_redacted() {
         "/home/dev/project/src/a.rs:3:hunter2\napi.key: kept",
         "\x1b[35m\x1b[Ksrc/a.rs\x1b[m\x1b[K\x1b[36m\x1b[K:\x1b[m\x1b[Khunter2\nkept",
         "src/a.rs\0hunter2\nkept",
+        "./keys/server.key-2-hunter2\n\x1b[1Akept mom",
+        "HEAD:src/a.rs:1:hunter2\nHEAD:b:1:kept",
+        "notes.txt:hunter2\nkept",
         "<tag>\nOutput: elsewhere/.env:hunter2\nkept",
         "File: src/a.rs\nL1- hunter2\nL2: hunter2\n---\nFile: b\nL1: kept",
         "/home/dev/project/src/a.rs:\n  Line 1: hunter2\n\nb:\n  Line 1: kept",
     ] {
         let commands =
-            ["grep -rn x .", "rg x", "git grep x", "find . -type f | xargs grep x"].map(Given::command);
+            ["grep -rn x .", "rg x", "git grep x", "find . -type f | xargs grep -H x"].map(Given::command);
         for given in commands.into_iter().chain([search("/home/dev/project", None, false)]) {
             let shown = shown(given, output).to_string();
             assert!(!shown.contains("hunter2") && shown.contains("kept"), "{shown}");
@@ -237,6 +280,10 @@ fn what_a_search_finds_in_a_protected_file_is_redacted() {
         shown(Given::command("cd src && grep -r x"), "a.rs:x\n"),
         "a.rs:[redacted by protect-paths]\n"
     );
+    let diff = "diff --git a/.env b/.env\n--- a/.env\n+++ b/.env\n@@ -2 +2 @@ hunter2\n hunter2\n--- hunter2\n+hunter2\n\
+        diff --git a/b b/b\n--- /dev/null\n+++ b/b\n@@ -0,0 +1 @@\n+kept\n";
+    let shown_diff = shown(Given::command("git log -p"), diff).to_string();
+    assert!(!shown_diff.contains("hunter2") && shown_diff.contains("+kept"), "{shown_diff}");
     assert_eq!(shown(Given::command("cargo build"), "src/a.rs:1: warning"), "src/a.rs:1: warning");
 }
 
@@ -251,6 +298,13 @@ fn an_mcp_tool_is_judged_by_the_paths_in_its_input() {
         ("move_file", json!({"source": "a.sql", "destination": "migrations/1.sql"}), Some("deny-write")),
         ("delete", json!({"files": [{"relative_path": "migrations"}]}), Some("deny-write")),
         ("edit_file", json!({"path": ".claude/settings.json"}), Some("guardrails")),
+        ("get_file_text_by_path", json!({"pathInProject": ".env"}), Some("credentials")),
+        ("find_in_file", json!({"path": ".env"}), Some("credentials")),
+        ("create_gist", json!({"file": ".env"}), Some("credentials")),
+        ("compose_up", json!({"env_file": ".env", "privateKeyPath": "a/id_rsa"}), None),
+        ("get_value", json!({"path": "spec.api.key", "source": "process.env"}), None),
+        ("delete_request", json!({"path": "/"}), None),
+        ("get_file_contents", json!({"owner": "o", "repo": "r", "path": ".env"}), None),
         ("write_file", json!({"path": ".env", "content": "A=1"}), None),
         ("get_file_info", json!({"path": ".env"}), None),
         ("read_file", json!({"path": "migrations/1.sql"}), None),

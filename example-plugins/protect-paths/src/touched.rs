@@ -1,17 +1,11 @@
 //! Every path that a call may touch: by its tool or its shell commands, as named, with wildcards
 //! expanded, and through symbolic links.
 
-use std::collections::VecDeque;
-
 use wasmhook_sdk::shell::{Analysis, Use, mark};
 use wasmhook_sdk::{Action, Event, Host, Search};
 
 /// How many folders one call's wildcards may have us look in.
 const MAX_LISTINGS: usize = 500;
-const MAX_NAMES: usize = 20_000;
-
-/// Folders whose keys are other people's fixtures.
-const NOT_OURS: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
 
 /// `protected` are the paths at and under which a search at any depth matters.
 pub fn actions(
@@ -23,10 +17,10 @@ pub fn actions(
     let mut named: Vec<_> = event.actions.iter().filter(|action| action.path().is_some()).cloned().collect();
     let mut listings = MAX_LISTINGS;
     named.extend(crate::guessed::actions(event, host));
-    for file in line.files.iter().filter(|file| file.how != Use::Search) {
+    for file in &line.files {
         let action = |path: String| match file.how {
             Use::Read => Action::Read(path),
-            Use::ReadTree => Action::Search(Search { path, filter: None, names_only: false }),
+            Use::ReadTree | Use::Search => Action::Search(Search { path, filter: None, names_only: false }),
             Use::Write => Action::Write(path),
             _ => Action::Delete(path),
         };
@@ -37,6 +31,7 @@ pub fn actions(
 
         // Walking a whole tree would take too long, so only its protected parts are looked at.
         let globs = match file.path.split_once("/**/") {
+            Some(_) if matches!(file.how, Use::Read | Use::Search) => Vec::new(),
             Some((root, rest)) => {
                 let bases = protected.clone();
                 bases
@@ -66,36 +61,6 @@ pub fn actions(
     let linked: Vec<_> =
         named.iter().filter_map(|action| Some(real(action)).filter(|real| real != action)).collect();
     [named, linked].concat()
-}
-
-/// A hidden file among those that the line shows from a whole tree, where its output cannot be
-/// redacted afterwards.
-pub fn deep_reads(
-    event: &Event,
-    line: &Analysis,
-    host: &Host,
-    is_hidden: impl Fn(&str) -> bool,
-) -> Option<Action> {
-    let cannot_redact = crate::found::TOO_LATE_ON.contains(&event.runtime.as_str());
-    let reads =
-        line.files.iter().filter(|file| file.how == Use::Read || file.how == Use::Search && cannot_redact);
-    let trees = reads.filter_map(|file| file.path.split_once("/**/"));
-    // The nearest folders come first, since that is where credentials usually are.
-    let mut folders = VecDeque::from_iter(trees.map(|(root, glob)| (root.to_owned(), glob)));
-    let mut names_left = MAX_NAMES;
-    for _ in 0..MAX_LISTINGS {
-        let (folder, glob) = folders.pop_front()?;
-        for name in host.names_in(&format!("{folder}/")) {
-            names_left = names_left.checked_sub(1)?;
-            let path = format!("{folder}/{name}");
-            if fast_glob::glob_match(glob, &name) && is_hidden(&path) {
-                return Some(Action::Read(path));
-            }
-            let may_be_folder = !name.trim_start_matches('.').contains('.');
-            folders.extend((may_be_folder && !NOT_OURS.contains(&name.as_str())).then_some((path, glob)));
-        }
-    }
-    None
 }
 
 /// The globs for what `**/rest` finds at or under `base`.

@@ -52,6 +52,14 @@ impl Imports {
         workspace::names_in(folder)
     }
 
+    pub fn files_under(&self, folder: &str, except: &[&str], skip_ignored: bool) -> Vec<String> {
+        workspace::files_under(
+            folder,
+            &Vec::from_iter(except.iter().map(|&name| name.to_owned())),
+            skip_ignored,
+        )
+    }
+
     pub fn git_branch(&self, folder: &str) -> Option<String> {
         workspace::git_branch(folder)
     }

@@ -94,6 +94,12 @@ impl Host {
         self.0.names_in(folder)
     }
 
+    /// The files at any depth under a folder, nearest first, as far as about 20,000 names. Folders
+    /// with a name in `except` are left out, and so perhaps is what `.gitignore` files name.
+    pub fn files_under(&self, folder: &str, except: &[&str], skip_ignored: bool) -> Vec<String> {
+        self.0.files_under(folder, except, skip_ignored)
+    }
+
     /// The git branch checked out in or above the folder.
     pub fn git_branch(&self, folder: &str) -> Option<String> {
         self.0.git_branch(folder)

@@ -1,10 +1,9 @@
 //! Programs that run a command for each of many items: `xargs`, `parallel`, `find` and the like.
 
 use super::mark::{self, ANY, NAME};
-use super::search::{is_search, shows_lines};
 use super::walk::{Shell, Walker};
 use super::wrappers::child;
-use super::{Args, Invocation, Use};
+use super::{Args, Invocation, Narrowing, Use};
 
 /// The parts of a `find` expression that do not narrow what it finds.
 const FIND_OPTIONS: [&str; 10] =
@@ -79,6 +78,9 @@ impl Walker<'_> {
             words.split_at(words.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
         let roots = if roots.is_empty() { &[".".to_owned()] } else { roots };
 
+        let narrowing = Narrowing { except: left_out(expression), skips_ignored: false };
+        roots.iter().for_each(|root| self.narrow(&command.cwd, root, narrowing.clone()));
+
         let (mut search, mut negated, mut prints) =
             (Found { roots, names: Vec::new(), narrowed: false, deep: true }, false, true);
         while let [word, rest @ ..] = expression {
@@ -89,16 +91,7 @@ impl Walker<'_> {
                     (template, expression) = rest.split_at(
                         rest.iter().position(|word| word == ";" || word == "+").unwrap_or(rest.len()),
                     );
-                    // Given one file at a time, a search does not say which its lines are from.
-                    let options = Args::parse(template, "");
-                    let is_bare = expression.first().is_some_and(|end| end == ";")
-                        && template.first().is_some_and(|program| is_search(program))
-                        && shows_lines(&options)
-                        && !options.has("-H --with-filename");
                     for path in search.paths().iter().map(|path| command.locate(path)) {
-                        if is_bare {
-                            self.note(Use::Read, &command.cwd, &path);
-                        }
                         let cwd = if word.ends_with("dir") {
                             mark::locate(&path, "..")
                         } else {
@@ -149,6 +142,12 @@ impl Walker<'_> {
             "-e -t -d -E --extension --type --max-depth --exclude",
         );
         let roots = args.operands.get(1..).filter(|roots| !roots.is_empty()).unwrap_or(&["."]);
+        let except = args.values("-E --exclude").chain((!args.has("-H -u --hidden")).then_some(".*"));
+        let narrowing = Narrowing {
+            except: except.map(str::to_owned).collect(),
+            skips_ignored: !args.has("-I -u --no-ignore"),
+        };
+        roots.iter().for_each(|root| self.narrow(&command.cwd, root, narrowing.clone()));
         for path in roots.iter().map(|root| mark::locate(&command.cwd, &format!("{root}/**/{NAME}"))) {
             let Some(mut template) = at.map(|at| command.args[at + 1..].to_vec()) else {
                 self.output += &format!("{path}\n");
@@ -158,6 +157,17 @@ impl Walker<'_> {
             self.run_with(&template, "{}", &path, child(shell));
         }
     }
+}
+
+/// The globs that a `find` expression negates or prunes.
+fn left_out(expression: &[String]) -> Vec<String> {
+    let pruned = expression.iter().rposition(|word| word == "-prune").unwrap_or(0);
+    let is_negated = |at: usize| at > 0 && matches!(expression[at - 1].as_str(), "!" | "-not");
+    let tests = expression
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| matches!(pair[0].as_str(), "-name" | "-iname" | "-path"));
+    tests.filter(|(at, _)| *at < pruned || is_negated(*at)).map(|(_, pair)| pair[1].clone()).collect()
 }
 
 /// What a `find` expression has selected so far.

@@ -3,9 +3,9 @@
 use super::Use::{self, Delete, DeleteTree, Move, Read, ReadTree, Write};
 use super::mark::{self, NAME};
 use super::output::basename;
-use super::search::is_search;
+use super::search::Search;
 use super::walk::Walker;
-use super::{Args, Invocation};
+use super::{Args, Invocation, Narrowing};
 
 /// Programs, what they do to each operand, and their options that take a value.
 #[rustfmt::skip]
@@ -26,10 +26,6 @@ const PLAIN: &[(&str, Use, &str)] = &[
 /// and their other options that take a value.
 #[rustfmt::skip]
 const FILTERS: &[(&str, &str, &str)] = &[
-    ("grep egrep fgrep zgrep", "-e -f --regexp --file", "-A -B -C -m -d --include --exclude --exclude-dir \
-        --context --after-context --before-context --max-count"),
-    ("rg ag ack", "-e -f --regexp --file", "-A -B -C -m -M -g -t -T -r -j -d --glob --type --type-not --replace \
-        --context --after-context --before-context --max-count --max-columns --max-depth --color --sort"),
     ("sed gsed", "-e -f --expression --file", ""),
     ("awk gawk mawk", "-f", "-F -v -i"),
     ("perl ruby", "-e -E", "-M -I"),
@@ -72,9 +68,10 @@ impl Walker<'_> {
                 }
                 "awk" | "gawk" if args.value("-i") == Some("inplace") => note(Write, files),
                 "perl" | "ruby" if !args.has("-n -p") => {}
-                _ if is_search(program) => self.note_search(command, &args, files),
                 _ => note(Read, files),
             }
+        } else if let Some(search) = Search::of(program, words).filter(|_| program != "git") {
+            self.note_search(command, search);
         } else {
             self.note_special(command);
         }
@@ -255,8 +252,13 @@ impl Walker<'_> {
             }
             "log" if args.has("-p --patch") => (Read, args.operands.clone()),
             "grep" => {
-                self.note(Use::Search, &inner.cwd, ".");
-                (Read, after_dashes.to_vec())
+                return Search::of("git", &inner.args)
+                    .into_iter()
+                    .for_each(|search| self.note_search(&inner, search));
+            }
+            "ls-files" => {
+                let skips_ignored = !args.has("-o --others") || args.has("--exclude-standard");
+                return self.narrow(&inner.cwd, ".", Narrowing { except: Vec::new(), skips_ignored });
             }
             _ => return,
         };

@@ -128,6 +128,17 @@ pub struct FileUse {
     pub path: String,
     /// What is done to it.
     pub how: Use,
+    /// For a path with `**`, what the search that found it leaves out.
+    pub narrowing: Narrowing,
+}
+
+/// What a search of a folder leaves out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Narrowing {
+    /// Globs for files and folders, as the command spells them.
+    pub except: Vec<String>,
+    /// Whether it passes over what git ignores.
+    pub skips_ignored: bool,
 }
 
 /// What a command does to a path.

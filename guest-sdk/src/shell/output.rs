@@ -2,6 +2,7 @@
 
 use super::expand::unescape;
 use super::mark::{self, ANY, DOWNLOADED, GENERATED, NAME};
+use super::search::Search;
 use super::walk::Walker;
 use super::{Args, Invocation, Use};
 
@@ -77,15 +78,9 @@ impl Walker<'_> {
             "cat" | "sort" | "uniq" | "tac" | "shuf" => input(&operands("-k -t -n")),
             "head" | "tail" => some_of(&input(&operands("-n -c"))),
             "tee" | "pv" => stdin.to_owned(),
-            "grep" | "egrep" | "rg" => match (
-                operands("-A -B -C -m -g -t"),
-                Args::parse(words, "").has("-l -L --files --files-with-matches"),
-            ) {
-                (operands, true) if operands.len() > 1 => {
-                    lines(&|folder| format!("{folder}/**/{NAME}"), operands[1..].to_vec())
-                }
-                (_, true) => format!("{NAME}\n"),
-                (operands, false) => some_of(&input(operands.get(1..).unwrap_or_default())),
+            program if let Some(search) = Search::of(program, words) => match search.lists_files() {
+                true => search.listed(),
+                false => some_of(&input(&search.files)),
             },
             "curl" | "wget" | "fetch" | "http" | "https" | "xh" | "aria2c" | "nc" | "iwr" | "irm" => {
                 return self.download(command);

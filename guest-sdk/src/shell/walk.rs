@@ -10,7 +10,7 @@ use brush_parser::ast::{
 };
 
 use super::mark::{self, ANY};
-use super::{Analysis, Doubt, FileUse, Use};
+use super::{Analysis, Doubt, FileUse, Narrowing, Use};
 use crate::Folders;
 
 const MAX_DEPTH: usize = 32;
@@ -81,6 +81,8 @@ pub(super) struct Walker<'a> {
     pub contents: BTreeMap<String, String>,
     /// The symbolic links that it has made.
     pub links: BTreeMap<String, String>,
+    /// What the latest search of each folder left out.
+    narrowings: BTreeMap<String, Narrowing>,
     pub functions: Vec<Rc<FunctionBody>>,
     depth: usize,
     steps: usize,
@@ -88,8 +90,8 @@ pub(super) struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     pub fn new(folders: &'a Folders) -> Self {
-        let (found, output, contents, links, functions) = Default::default();
-        Self { folders, found, output, contents, links, functions, depth: 0, steps: 0 }
+        let (found, output, contents, links, narrowings, functions) = Default::default();
+        Self { folders, found, output, contents, links, narrowings, functions, depth: 0, steps: 0 }
     }
 
     pub fn doubt(&mut self, doubt: Doubt) {
@@ -109,12 +111,18 @@ impl<'a> Walker<'a> {
         for path in
             [path.clone()].into_iter().chain(linked).filter(|_| !is_stream && !matches!(given, "" | "-"))
         {
-            let used = FileUse { path, how };
+            let narrowing = path.split_once("/**/").and_then(|(root, _)| self.narrowings.get(root).cloned());
+            let used = FileUse { path, how, narrowing: narrowing.unwrap_or_default() };
             if !self.found.files.iter().rev().take(MAX_PATHS).any(|recent| *recent == used) {
                 self.found.files.push(used);
             }
         }
         path
+    }
+
+    /// Records what a search of this folder leaves out, for whichever commands use what it finds.
+    pub fn narrow(&mut self, cwd: &str, root: &str, narrowing: Narrowing) {
+        self.narrowings.insert(mark::locate(cwd, root), narrowing);
     }
 
     /// Does `work` one level further in, unless the line has already been followed far enough.

@@ -181,6 +181,16 @@ impl FakeHost {
         names.into_iter().map(str::to_owned).collect()
     }
 
+    /// Here git ignores nothing.
+    pub(crate) fn files_under(&self, folder: &str, except: &[&str], _skip_ignored: bool) -> Vec<String> {
+        let world = self.world.require(Grant::Workspace);
+        let is_wanted = |rest: &str| {
+            !rest.is_empty() && !rest.split('/').rev().skip(1).any(|name| except.contains(&name))
+        };
+        let all = world.files.keys().chain(world.links.keys());
+        all.filter(|path| folders().below(folder, path).is_some_and(is_wanted)).cloned().collect()
+    }
+
     pub(crate) fn git_branch(&self, folder: &str) -> Option<String> {
         let world = self.world.require(Grant::Workspace);
         world

@@ -8,7 +8,7 @@ use wasmtime::Result;
 use crate::common::path;
 use crate::sandbox::bindings::wasmhook::plugin::workspace;
 use crate::sandbox::guest::Guest;
-use crate::{Grant, git};
+use crate::{Grant, git, tree};
 
 const MAX_NAMES: usize = 10_000;
 
@@ -51,6 +51,16 @@ impl workspace::Host for Guest {
             .collect();
         names.sort();
         Ok(names)
+    }
+
+    fn files_under(
+        &mut self,
+        folder: String,
+        except: Vec<String>,
+        skip_ignored: bool,
+    ) -> Result<Vec<String>> {
+        let files = self.local(&folder)?.map(|folder| tree::files_under(folder, &except, skip_ignored));
+        Ok(files.iter().flatten().map(|file| path::resolve("/", &file.to_string_lossy())).collect())
     }
 
     fn git_branch(&mut self, folder: String) -> Result<Option<String>> {
