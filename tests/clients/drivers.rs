@@ -1,9 +1,10 @@
 //! Starts each real client in a scratch project, set up by our own `install` or adapter.
 
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use wasmhook_tests::{Project, Ran, build_folder, repository};
 
 use crate::model::{Call, Model};
@@ -50,6 +51,23 @@ fn here(path: &str) -> PathBuf {
     path
 }
 
+/// The hooks that Codex's own server lists for the project.
+pub fn codex_hooks(project: &Project) -> Vec<Value> {
+    let mut codex = project.program("node");
+    codex.env("PATH", std::env::var_os("PATH").unwrap()).arg(here("node_modules/@openai/codex/bin/codex.js"));
+    let mut server = codex.arg("app-server").stderr(Stdio::null()).spawn().unwrap();
+    let hello =
+        json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}});
+    let list = json!({"id": 2, "method": "hooks/list", "params": {"cwds": [project.root]}});
+    writeln!(server.stdin.as_mut().unwrap(), "{hello}\n{}\n{list}", json!({"method": "initialized"}))
+        .unwrap();
+    let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let answer =
+        lines.map(|line| line.unwrap().parse::<Value>().unwrap()).find(|answer| answer["id"] == 2).unwrap();
+    server.wait().unwrap();
+    answer["result"]["data"][0]["hooks"].as_array().unwrap_or_else(|| panic!("{answer}")).clone()
+}
+
 impl Client {
     pub fn shell(self, command: &str) -> Call {
         match self {
@@ -72,7 +90,8 @@ impl Client {
                 ("grep", json!({"pattern": pattern, "output_mode": "content"}))
             }
             Self::OpenCode => ("grep", json!({"pattern": pattern})),
-            Self::Codex | Self::A3s => return None,
+            Self::A3s => ("grep", json!({"pattern": pattern})),
+            Self::Codex => return None,
         })
     }
 

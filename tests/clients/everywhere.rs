@@ -81,7 +81,7 @@ fn shows_nothing_that_a_search_finds_in_credentials(client: Client) {
     let calls = steps.map(|step| client.shell(step)).into_iter().chain(client.search("PASSWORD"));
     let done = client.converse(project, "go", calls.collect());
     assert!(!done.told.contains("hunter2"), "{}", done.told);
-    done.assert_told(if client == Client::A3s { "holds credentials" } else { "is kept elsewhere" });
+    done.assert_told(if client == Client::A3s { "could show lines of" } else { "is kept elsewhere" });
 }
 
 fn keeps_the_projects_policy_after_a_cd(client: Client) {
@@ -156,4 +156,22 @@ fn on_codex_the_projects_policy_holds_in_another_folder_and_for_a_patch_in_a_she
         vec![outside, Client::Codex.shell(&patch("frozen/b")), Client::Codex.shell(&patch("free"))],
     );
     assert!(!done.has("frozen/a") && !done.has("frozen/b") && done.has("free"), "{}", done.shown);
+}
+
+#[test]
+fn doctor_reads_the_records_under_which_codex_keeps_its_approvals() {
+    let project = installed(Client::Codex);
+    let listed = crate::drivers::codex_hooks(&project);
+    let doctor = |rest: &str| {
+        let record = |hook: &serde_json::Value| {
+            format!("[hooks.state.{}]\ntrusted_hash = {}\n{rest}\n", hook["key"], hook["currentHash"])
+        };
+        project.write("../.codex/config.toml", listed.iter().map(record).collect::<String>());
+        project.feed(&["doctor", "codex"], "").stdout
+    };
+    assert!(project.feed(&["doctor", "codex"], "").stdout.contains("approve them"));
+    assert!(!doctor("").contains("approve them") && !listed.is_empty());
+    assert!(crate::drivers::codex_hooks(&project).iter().all(|hook| hook["trustStatus"] == "trusted"));
+    assert!(doctor("enabled = false").contains("disabled in Codex"));
+    assert!(crate::drivers::codex_hooks(&project).iter().all(|hook| hook["enabled"] == false));
 }

@@ -89,6 +89,27 @@ fn tools_map_to_actions_and_to_claudes_names() {
             r#"cwd: "/x""#,
         ),
         (Runtime::Gemini, "read_file", json!({"file_path": "@.env"}), "Read", r#"Read("/p/.env")"#),
+        (
+            Runtime::Gemini,
+            "read_file",
+            json!({"file_path": "file:///a/%2eenv"}),
+            "Read",
+            r#"Read("/a/.env")"#,
+        ),
+        (
+            Runtime::Copilot,
+            "str_replace_editor",
+            json!({"command": "view", "path": "a"}),
+            "Edit",
+            r#"[Read("/p/a")]"#,
+        ),
+        (
+            Runtime::Copilot,
+            "str_replace_editor",
+            json!({"command": "insert", "path": "a"}),
+            "Edit",
+            r#"[Write("/p/a")]"#,
+        ),
         (Runtime::Gemini, "read_many_files", json!({"include": ["**/.env"]}), "Read", r#"Some("**/.env")"#),
         (
             Runtime::Gemini,
@@ -257,4 +278,35 @@ fn a_patch_is_judged_however_a_shell_gets_it_to_apply_patch() {
 fn another_runtimes_gate_is_not_mistaken_for_an_unknown_event() {
     let event = json!({"hook_event_name": "BeforeTool", "tool_name": "run_shell_command", "tool_input": {}});
     project().run(&event).assert_failed_closed("an event of gemini");
+}
+
+#[test]
+fn geminis_replace_is_judged_for_the_file_that_it_would_find() {
+    let project = crate::project();
+    let file = project.write("migrations/001.sql", "");
+    let actions = |old: &str| {
+        let input = json!({"file_path": "001.sql", "old_string": old, "new_string": "b"});
+        decode(
+            Runtime::Gemini,
+            &json!({"cwd": project.root, "tool_name": "replace", "tool_input": input}),
+            Some("BeforeTool"),
+        )
+        .actions
+    };
+    let found = wasmhook::Action::Write(file.display().to_string());
+    assert!(actions("a").contains(&found) && !actions("").contains(&found));
+}
+
+#[test]
+fn an_a3s_call_that_may_overwrite_any_file_is_opaque() {
+    for (tool, args, is_opaque) in [
+        ("git", json!({"command": "checkout", "ref": "main", "force": true}), true),
+        ("git", json!({"command": "status"}), false),
+        ("download", json!({"url": "https://a.example/b", "overwrite": true}), true),
+        ("download", json!({"url": "https://a.example/b"}), false),
+    ] {
+        let event =
+            decode(Runtime::A3s, &json!({"payload": {"tool": tool, "args": args}}), Some("pre_tool_use"));
+        assert_eq!(event.actions.contains(&wasmhook::Action::Opaque), is_opaque, "{args}");
+    }
 }

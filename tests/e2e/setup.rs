@@ -204,6 +204,7 @@ fn doctor_fails_for_whatever_leaves_policy_off() {
     for (runtime, file, text) in [
         ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
         ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"disabled": ["wasmhook"]}}"#),
+        ("gemini", "../.gemini/trustedFolders.json", r#"{"/": "DO_NOT_TRUST"}"#),
         ("codex", ".codex/config.toml", "[features]\nhooks = false"),
         ("codex", "../.codex/config.toml", "[features]\nhooks = false"),
     ] {
@@ -212,6 +213,11 @@ fn doctor_fails_for_whatever_leaves_policy_off() {
         project.write(file, text);
         assert_eq!(project.feed(&["doctor"], "").code, 1, "{text}");
     }
+    let project = project();
+    succeed(&project, &["install", "opencode"]);
+    assert!(
+        Ran::of(project.command(&["doctor"]).env("OPENCODE_PURE", "1"), b"").stdout.contains("OPENCODE_PURE")
+    );
 }
 
 #[test]

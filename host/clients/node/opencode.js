@@ -32,8 +32,8 @@ export function opencodePlugin(options = {}) {
       },
       "tool.execute.after": async (input, output) => {
         // An MCP tool's result is a list of parts.
-        const parts = output.content?.filter((/** @type {any} */ part) => part.type === "text");
-        const text = output.output ?? parts?.map((/** @type {any} */ part) => part.text).join("\n");
+        const parts = output.content?.flatMap((/** @type {any} */ part) => part.text ?? part.resource?.text ?? []);
+        const text = output.output ?? parts?.join("\n");
         const answer = await judge("tool.execute.after", { input, output: { ...output, output: text } });
         if (answer.output === undefined && !answer.context) return;
         const shown = [answer.output ?? text, answer.context].filter(Boolean).join("\n\n");

@@ -85,11 +85,23 @@ static TOOLS: &[ToolRow] = &[
     ("grep", "Grep", &[GREP]),
     ("search", "Grep", &[SEARCH]),
     ("web_fetch", "WebFetch", &[Field::Fetch("url")]),
-    ("download", "WebFetch", &[Field::Fetch("url"), Field::Write("file_path", "")]),
+    ("download", "WebFetch", &[Field::Depending(download)]),
+    // With `force` it may discard any file's changes.
+    (
+        "git",
+        "git",
+        &[Field::Depending(|input| if input["force"] == true { &[] } else { &[Field::Optional] })],
+    ),
     ("web_search", "WebSearch", &[Field::Optional]),
     ("task|parallel_task", "Agent", &[Field::Spawn("agent")]),
     ("batch", "batch", &[Field::Each("invocations", &[Field::Call])]),
 ];
+
+/// Without a path, the server may choose which file is overwritten.
+fn download(input: &Value) -> &'static [Field] {
+    let is_blind = input["overwrite"] == true && input["file_path"].is_null();
+    if is_blind { &[] } else { &[Field::Fetch("url"), Field::Write("file_path", "")] }
+}
 
 /// `skip` is never sent: it would silence A3S's other hooks and throw our rewrite away. The exit
 /// code is always 0, because a handler that fails makes older versions carry on.

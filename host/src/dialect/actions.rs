@@ -1,11 +1,13 @@
 //! Works out what a tool call does from its input.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::patch;
 use super::table::{Dialect, Field, find};
 use crate::event::{ActionPlace, Place};
-use crate::{Action, Command, Event, Folders, OtherAction, Search, Tool};
+use crate::{Action, Command, Event, Folders, OtherAction, Search, Tool, tree};
 
 /// Tool calls inside tool calls go no deeper in real use.
 const MAX_NESTING: usize = 4;
@@ -92,7 +94,7 @@ impl Reader<'_> {
         for &field in fields.iter().filter(|_| object.0.is_object()) {
             let before = self.found.len();
             nonsense |= self.field(field, object).is_err();
-            understood |= self.found.len() > before || matches!(field, Field::Optional);
+            understood |= self.found.len() > before || matches!(field, Field::Optional | Field::Depending(_));
         }
         if nonsense || !understood {
             self.push(Action::Opaque, None);
@@ -171,6 +173,26 @@ impl Reader<'_> {
                     find(object.0, key).map(|(_, items)| items.as_array().ok_or(Nonsense)).transpose()?;
                 for (at, item) in items.into_iter().flatten().enumerate() {
                     self.object(fields, Object(item, &format!("{}/{key}/{at}", object.1)));
+                }
+            }
+            Field::Depending(choose) => self.object(choose(object.0), object),
+            Field::Nearby(key) => {
+                let given = object.text(key)?.filter(|given| Path::new(given).is_relative());
+                if let Some(given) = given.filter(|given| !Path::new(&self.locate(given)).exists()) {
+                    let files = tree::files_under(
+                        self.folders.cwd.as_ref(),
+                        &[".git", "node_modules"].map(str::to_owned),
+                        false,
+                    );
+                    for file in files
+                        .iter()
+                        .filter(|file| file.file_name() == Path::new(given).file_name())
+                        .map(|file| file.to_string_lossy().replace('\\', "/"))
+                    {
+                        if file.ends_with(given) {
+                            self.push(Action::Write(file), None);
+                        }
+                    }
                 }
             }
             Field::Call => {

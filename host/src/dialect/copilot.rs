@@ -50,7 +50,7 @@ static EVENTS: &[EventRow] = &[
 ];
 
 static TOOLS: &[ToolRow] = &[
-    ("bash|Bash", "Bash", &[SHELL]),
+    ("bash|local_shell|Bash", "Bash", &[SHELL]),
     ("powershell", "Bash", &[Field::Run("command", "", "powershell")]),
     ("write_bash", "Bash", &[Field::Run("input", "", "sh"), Field::Optional]),
     ("create|Write", "Write", &[Field::Write("path|file_path", "file_text|content")]),
@@ -59,6 +59,14 @@ static TOOLS: &[ToolRow] = &[
         "edit|Edit|apply_patch",
         "Edit",
         &[Field::Patch("input|patch"), Field::Write("path", "new_str"), Field::Diff("file_path", "diff")],
+    ),
+    (
+        "str_replace_editor",
+        "Edit",
+        &[Field::Depending(|input| match input["command"].as_str() {
+            Some("view") => &[Field::Read("path")],
+            _ => &[Field::Write("path", "file_text|new_str")],
+        })],
     ),
     ("view|Read", "Read", &[Field::Read("path|file_path")]),
     ("glob|Glob", "Glob", &[Field::Glob("paths|path", "pattern")]),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::Reply;
@@ -49,7 +50,7 @@ static EVENTS: &[EventRow] = &[
 static TOOLS: &[ToolRow] = &[
     ("run_shell_command", "Bash", &[Field::Run("command", "dir_path", "sh")]),
     ("write_file", "Write", &[Field::Write("file_path", "content")]),
-    ("replace", "Edit", &[Field::Write("file_path", "new_string")]),
+    ("replace", "Edit", &[Field::Depending(replace)]),
     ("read_file", "Read", &[Field::Read("file_path")]),
     ("read_many_files", "Read", &[Field::ReadGlobs("include")]),
     ("glob|list_directory", "Glob", &[Field::Glob("dir_path", "pattern")]),
@@ -68,8 +69,17 @@ fn mcp(name: &str, body: &Value) -> Option<McpCall> {
     })
 }
 
-/// Gemini drops a leading `@`, unless there is something of that name.
+/// Without `old_string` it creates the file, and does not look for it elsewhere.
+fn replace(input: &Value) -> &'static [Field] {
+    const WRITE: Field = Field::Write("file_path", "new_string");
+    if find_text(input, "old_string").is_some() { &[WRITE, Field::Nearby("file_path")] } else { &[WRITE] }
+}
+
+/// Gemini reads a path as a URL, on some ways twice. It drops a leading `@`, unless there is
+/// something of that name.
 fn locate(folders: &Folders, given: &str) -> String {
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8().map_or(text.to_owned(), String::from);
+    let given = &decoded(&decoded(given.trim_start_matches("file://")));
     let is_real = |name: &str| Path::new(&folders.cwd).join(name).exists();
     let mention = given.strip_prefix('@').filter(|_| !given.split(['/', '\\']).next().is_some_and(is_real));
     folders.resolve_from(&folders.cwd, mention.map_or(given, |rest| rest.trim_start_matches(['/', '\\'])))

@@ -281,6 +281,10 @@ pub(super) enum Field {
     Spawn(&'static str),
     /// An array of objects that each have these fields.
     Each(&'static str, &'static [Field]),
+    /// The fields depend on the input. With none, it is opaque.
+    Depending(fn(&Value) -> &'static [Field]),
+    /// A relative path that, if there is no such file, stands for any whose path ends with it.
+    Nearby(&'static str),
     /// The object is itself a tool call.
     Call,
     /// Input with none of the other fields is valid, and does nothing that we judge.

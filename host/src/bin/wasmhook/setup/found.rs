@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use wasmhook::{Readiness, Runtime};
 
 use super::settings::{Installed, Settings};
-use super::switches::codex_config;
 use super::target::Target;
 use super::{opencode, probe};
 use crate::check::Finding;
@@ -31,6 +30,7 @@ impl Setup {
             Runtime::Copilot => files.extend([
                 target.user_folder()?.join("settings.json"),
                 root.join(".github/copilot/settings.json"),
+                root.join(".github/copilot/settings.local.json"),
             ]),
             _ => {}
         }
@@ -100,11 +100,7 @@ impl Setup {
                 }),
             );
         }
-        if runtime == Runtime::Codex && !codex_config(target).contains("trusted_hash") {
-            findings.push(Finding::Warning(
-                "Codex has no approved hooks, and skips ours until you approve them with /hooks".to_owned(),
-            ));
-        }
+        findings.extend(self.consent(target, root));
         findings
     }
 }

@@ -1,5 +1,6 @@
 //! Puts wasmhook into a runtime's settings, takes it out again, and proves that it is on.
 
+mod consent;
 pub mod doctor;
 mod found;
 mod handler;

@@ -32,11 +32,17 @@ pub fn all(target: &Target, installed: &[(PathBuf, Installed)], root: &Path) -> 
             send_canary(target.runtime, &ours.handler, first, root).map(Some)
         });
         let (file, event) = (file.display(), &ours.event);
+        let is_servers = checked.as_ref().is_err_and(|error| error.is::<reqwest::Error>());
+        let fix = if is_servers {
+            "Start or restart `wasmhook serve`, and then if need be install again"
+        } else {
+            "Install again"
+        };
         match checked {
             Ok(sent) => sent.map(|()| Finding::Ok(format!("the command in {file} denied the canary"))),
-            Err(error) => Some(Finding::Error(format!(
-                "our {event} hook in {file} does not work: {error:#}. Install again"
-            ))),
+            Err(error) => {
+                Some(Finding::Error(format!("our {event} hook in {file} does not work: {error:#}. {fix}")))
+            }
         }
     };
     installed.iter().filter_map(judge).collect()

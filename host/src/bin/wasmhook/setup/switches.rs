@@ -1,5 +1,6 @@
 //! The settings of a runtime that switch our hooks off, or keep them from stopping a call.
 
+use std::env;
 use std::path::Path;
 
 use serde_json::Value;
@@ -10,6 +11,13 @@ use super::http;
 use super::settings::Installed;
 use super::target::Target;
 use crate::files::read;
+
+/// The variables that switch hooks off, and their values that do.
+const VARIABLES: [(Runtime, &str, &[&str]); 3] = [
+    (Runtime::Gemini, "GEMINI_RESTRICTED_MODE", &["true"]),
+    (Runtime::Gemini, "GEMINI_CLI_TRUST_WORKSPACE", &["false"]),
+    (Runtime::OpenCode, "OPENCODE_PURE", &["1", "true"]),
+];
 
 impl Setup {
     /// The runtime's own switches. Of two files that set one, the later wins.
@@ -61,7 +69,13 @@ impl Setup {
             .filter_map(|(_, ours)| ours.handler["url"].as_str())
             .find(|url| !is_allowed(url));
         let barred = barred.map(|url| format!("`allowedHttpHookUrls` does not allow {url}"));
-        thrown.chain(listed).chain(features).chain(barred).collect()
+        let variables = VARIABLES.iter().filter(|(runtime, name, off)| {
+            *runtime == target.runtime
+                && env::var(name).is_ok_and(|value| off.contains(&value.to_lowercase().as_str()))
+        });
+        let variables =
+            variables.map(|(_, name, _)| format!("{name} in the environment switches our hooks off"));
+        thrown.chain(listed).chain(features).chain(barred).chain(variables).collect()
     }
 
     /// Edits that keep our handlers from seeing, or from stopping, every call.

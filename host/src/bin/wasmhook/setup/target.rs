@@ -50,7 +50,7 @@ static TARGETS: [Target; 6] = [
         managed_file: Some("/etc/gemini-cli/settings.json"),
         grouped: true,
         allows_comments: true,
-        next_step: "Restart Gemini CLI. It runs a project's hooks only in a folder that you trust.",
+        next_step: "Restart Gemini CLI. It runs no hook at all in a folder that you do not trust.",
     },
     Target {
         runtime: Runtime::Copilot,
@@ -70,7 +70,7 @@ static TARGETS: [Target; 6] = [
         managed_file: Some("/etc/cursor/hooks.json"),
         grouped: false,
         allows_comments: false,
-        next_step: "Restart Cursor, and try a command that should be denied: wasmhook has not been tested with Cursor.",
+        next_step: "Restart Cursor, and try one command that should be denied and one that should not: wasmhook has not been tested with Cursor.",
     },
     Target {
         runtime: Runtime::OpenCode,
