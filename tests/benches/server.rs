@@ -56,6 +56,14 @@ pub fn compare() {
         (asking(server.connect(), ours), asking(Connection::open(&address, ""), theirs));
     Plan { rounds: 20, batch: 200 }.compare("One rule, one connection", our_side, "OPA's server", their_side);
 
+    let mut idle = server.connect();
+    Plan { rounds: 20, batch: 200 }.compare(
+        "Nothing: `/healthz`, one connection",
+        |_| assert_eq!(idle.request("GET /healthz", b"").0, 200),
+        "OPA's server",
+        asking(Connection::open(&address, ""), theirs),
+    );
+
     let script = format!("wrk.method = 'POST'\nwrk.body = [[{}]]", events[0].0);
     let script =
         project.write("post.lua", format!("{script}\nwrk.headers.Authorization = 'Bearer {}'", server.token));
@@ -98,7 +106,12 @@ pub fn soak() {
         let limit = if *act == "sleep" { "timeout_ms = 20" } else { "fuel = 2000000\nmemory_mb = 16" };
         hook(act, "puppet", &format!("command_pattern = '^{act}$'\n{limit}\nsettings = {{ act = '{act}' }}"))
     };
-    let project = project(&(frozen() + &faults.iter().map(faulty).collect::<String>()));
+    let spinner = hook(
+        "spin",
+        "puppet",
+        "command_pattern = '^spin$'\nfuel = 1000000000000000\ntimeout_ms = 200\nsettings = { act = 'loop' }",
+    );
+    let project = project(&(frozen() + &spinner + &faults.iter().map(faulty).collect::<String>()));
     let server = Server::start(&project, &[]);
     let event = |number: usize| -> (Value, Option<&str>) {
         match number % 100 {
@@ -117,7 +130,7 @@ pub fn soak() {
     };
 
     println!("\n| Events | Seconds | Memory | Threads | Descriptors |\n|---|---|---|---|---|");
-    let started = Instant::now();
+    let (started, mut sizes) = (Instant::now(), Vec::new());
     for done in (1..=4).map(|quarter| quarter * 250_000) {
         thread::scope(|scope| {
             for first in (done - 250_000..done).step_by(31_250) {
@@ -132,13 +145,12 @@ pub fn soak() {
         });
         let seconds = started.elapsed().as_secs();
         thread::sleep(Duration::from_millis(100));
-        let descriptors = fs::read_dir(format!("{process}/fd")).unwrap().count();
-        println!(
-            "| {done} | {seconds} | {} MB | {} | {descriptors} |",
-            number(&process, "VmRSS:") / 1000,
-            number(&process, "Threads:")
-        );
+        let size @ [megabytes, threads, descriptors] =
+            [number(&process, "VmRSS:") as usize / 1000, server.count("task"), server.count("fd")];
+        println!("| {done} | {seconds} | {megabytes} MB | {threads} | {descriptors} |");
+        sizes.push(size);
     }
+    assert!(sizes[3].iter().zip(sizes[0]).all(|(last, first)| *last <= first * 5 / 4), "it has grown");
     let wake_ups = || -> u64 {
         let threads = fs::read_dir(format!("{process}/task")).unwrap();
         threads
@@ -149,6 +161,6 @@ pub fn soak() {
     thread::sleep(Duration::from_secs(26));
     let before = wake_ups();
     thread::sleep(Duration::from_secs(5));
-    println!("\nWake-ups in 5 idle seconds: {}", wake_ups() - before);
-    server.run(&bash("loop")).assert_denied("out of fuel");
+    assert_eq!(wake_ups(), before, "it woke while idle");
+    server.run(&bash("spin")).assert_denied("still computing at its deadline");
 }

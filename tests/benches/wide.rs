@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use wasmhook::{Audit, Runtime};
-use wasmhook_tests::{Project, Ran, bash, hook, repository};
+use wasmhook_tests::{Project, Ran, Server, bash, hook, repository};
 
 use crate::process::{project, write};
 use crate::timing::median;
@@ -82,7 +82,22 @@ pub fn table() {
         });
     }
 
+    over_http(&alone);
+
     let standard = project("");
+    let found = |size| {
+        let mut event = bash("grep -rn token .");
+        let lines =
+            (0..size * 20).map(|n| format!("./src/part-{}/mod.rs:{n}:let token = next - 1;\n", n / 5));
+        event["hook_event_name"] = json!("PostToolUse");
+        event["tool_response"] = json!({"stdout": lines.collect::<String>() + "./.env:1:token=a"});
+        event
+    };
+    row("Standard policy, KB that a search found", &standard, &["run"], found);
+    row("Standard policy, tens of files under `grep -rh`", &standard, &["run"], |size| {
+        (0..size * 10).for_each(|n| drop(standard.write(format!("src/{}/{n}.rs", n / 20), "")));
+        standard.here(bash("grep -rh token ."))
+    });
     for runtime in Runtime::ALL {
         let args = ["run", "--runtime", runtime.name()];
         row(&format!("Standard policy on {runtime}, commands"), &standard, &args, |size| {
@@ -91,7 +106,35 @@ pub fn table() {
     }
     row("`explain`, commands", &standard, &["explain", "--event", "-"], commands);
     adapters(&standard);
+    from_transcript(&standard);
     history();
+}
+
+fn over_http(alone: &dyn Fn(&str, &str) -> Project) {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", server.server_addr());
+    std::thread::spawn(move || {
+        server.incoming_requests().for_each(|request| drop(request.respond(tiny_http::Response::empty(200))))
+    });
+    let grants = format!("grants = {{ http = ['{url}'] }}");
+    row("`http` grant, KB posted", &alone("reacher", &grants), &["run"], |size| {
+        bash(&format!("post {url} {size}000"))
+    });
+    let webhook = alone(
+        "builtin:webhook",
+        &format!("events = ['PreToolUse']\n{grants}\nsettings = {{ url = '{url}' }}"),
+    );
+    row("`webhook`, commands", &webhook, &["run"], |size| bash(&script(size)));
+}
+
+/// As Claude Code calls the server after `install --http`.
+fn from_transcript(project: &Project) {
+    let server = Server::start(project, &[]);
+    let (mut caller, mut event) = (server.connect(), project.here(bash("git status")));
+    caller.headers += "X-Wasmhook-Project: transcript\r\n";
+    event["transcript_path"] = json!(project.write("../t/a.jsonl", format!("{event}\n").repeat(10_000)));
+    let once = time(2001, || caller.hook("claude", event.to_string().as_bytes()).assert_silent());
+    println!("| Standard policy through `serve`, for Claude Code | {once:.1?} | | |");
 }
 
 fn adapters(project: &Project) {
@@ -153,7 +196,7 @@ pub fn languages() {
         let (project, event) = (project.config(config), write("migrations/applied/1.sql", ""));
 
         let run = time(21, || project.run(&event).assert_denied("Write a new migration"));
-        let server = wasmhook_tests::Server::start(&project, &[]);
+        let server = Server::start(&project, &[]);
         let serve = time(201, || server.run(&event).assert_denied("Write a new migration"));
         println!("| {language} | {run:.1?} | {serve:.1?} |");
     }
