@@ -77,8 +77,16 @@ fn shows_nothing_that_a_search_finds_in_credentials(client: Client) {
     project.write(".env", "PASSWORD=hunter2\nPIN=hunter2\n");
     project.write("api/prod.env", "PASSWORD=hunter2\n");
     project.write("docs/a", "PASSWORD is kept elsewhere\n");
-    let steps = ["grep -r PASSWORD .", "cd api && grep -rn -A1 PASSWORD .; cd ..", "grep -rh PASSWORD ."];
-    let calls = steps.map(|step| client.shell(step)).into_iter().chain(client.search("PASSWORD"));
+    let steps = [
+        "grep -r PASSWORD .",
+        "cd api && grep -rn -A1 PASSWORD .; cd ..",
+        "grep -rh PASSWORD .",
+        "grep -r PASSWORD .; grep -r absent .",
+        "diff -rN api docs",
+    ];
+    // A3S cannot redact a diff.
+    let steps = &steps[..steps.len() - usize::from(client == Client::A3s)];
+    let calls = steps.iter().map(|step| client.shell(step)).chain(client.search("PASSWORD"));
     let done = client.converse(project, "go", calls.collect());
     assert!(!done.told.contains("hunter2"), "{}", done.told);
     done.assert_told(if client == Client::A3s { "could show lines of" } else { "is kept elsewhere" });

@@ -31,20 +31,29 @@ pub fn redact(event: &Event, line: &Analysis, host: &Host, is_hidden: impl Fn(&s
     for folder in ran_in.chain(others.map(str::to_owned)) {
         folders.extend((folders.len() < MAX_FOLDERS && !folders.contains(&folder)).then_some(folder));
     }
-    // Text that is not sure to be a name, such as the key in `api.key: 1`, must be that of a real file.
-    let names_hidden = |name: &str, is_sure: bool| {
-        let mut paths = folders.iter().map(|folder| event.folders.resolve_from(folder, name));
-        paths.any(|path| match host.exists(&path) {
-            true => is_hidden(&path) || is_hidden(&host.resolve(&path)),
-            false => is_sure && is_hidden(&path),
-        })
+    let look_up = |name: &str| {
+        let paths = Vec::from_iter(folders.iter().map(|folder| event.folders.resolve_from(folder, name)));
+        let real = Vec::from_iter(paths.iter().filter(|path| host.exists(path)));
+        match real.iter().any(|path| is_hidden(path) || is_hidden(&host.resolve(path))) {
+            true => Name::Hidden,
+            false if !real.is_empty() => Name::Open,
+            false => Name::Missing,
+        }
     };
+    let would_hide = |name: &str| is_hidden(&event.folders.resolve_from(&folders[0], name));
+    let with_git = line.commands.iter().any(|command| command.program == "git");
 
     let mut count = 0;
     each_text(&mut output, &mut |_, text| {
         let plain = without_colours(text);
-        let mut reader =
-            Reader { names_hidden: &names_hidden, known: BTreeMap::new(), heading: "", in_diff: false };
+        let mut reader = Reader {
+            look_up: &look_up,
+            would_hide: &would_hide,
+            with_git,
+            known: BTreeMap::new(),
+            heading: "",
+            in_diff: false,
+        };
         let (mut clean, before) = (String::new(), count);
         for line in plain.split_inclusive('\n') {
             let in_diff = diffs.then(|| reader.in_diff(line)).flatten();
@@ -74,19 +83,32 @@ fn shows_diff(command: &Invocation) -> bool {
         || command.git().is_some_and(|(verb, _)| matches!(verb, "diff" | "show" | "log" | "stash"))
 }
 
+/// What some text is, taken as a file's name.
+#[derive(Clone, Copy, PartialEq)]
+enum Name {
+    Hidden,
+    Open,
+    Missing,
+}
+
 /// Reads output line by line. Its methods return where a hidden file's text starts in the line.
 struct Reader<'a> {
-    names_hidden: &'a dyn Fn(&str, bool) -> bool,
-    known: BTreeMap<(&'a str, bool), bool>,
+    look_up: &'a dyn Fn(&str) -> Name,
+    /// For a file that cannot be found, as when the command has changed its folder or deleted it.
+    would_hide: &'a dyn Fn(&str) -> bool,
+    with_git: bool,
+    known: BTreeMap<&'a str, Name>,
     /// The last line that could be a file's name above its numbered lines.
     heading: &'a str,
     in_diff: bool,
 }
 
 impl<'a> Reader<'a> {
-    fn is_hidden(&mut self, name: &'a str, is_sure: bool) -> bool {
-        name.len() <= MAX_NAME_BYTES
-            && *self.known.entry((name, is_sure)).or_insert_with(|| (self.names_hidden)(name, is_sure))
+    fn name(&mut self, text: &'a str) -> Name {
+        match text.len() {
+            1..=MAX_NAME_BYTES => *self.known.entry(text).or_insert_with(|| (self.look_up)(text)),
+            _ => Name::Missing,
+        }
     }
 
     /// A match is `file:text`, a line near one is `file-text`, and `12:text`, `L12: text` or
@@ -99,13 +121,15 @@ impl<'a> Reader<'a> {
             start.trim_start().trim_start_matches("Line ").trim_start_matches('L').parse::<u32>().is_ok()
         };
         let end = match start.filter(is_number) {
-            Some(number) if self.is_hidden(self.heading, false) => Some(number.len()),
+            Some(number) if self.name(self.heading) == Name::Hidden => Some(number.len()),
             Some(_) => self.end_of_name(line),
             None if matches!(line.trim(), "" | "--") => None,
             None => {
                 self.heading = line.trim().trim_start_matches("File: ").trim_end_matches(':');
                 // Git puts the revision that it searches first.
-                let revision = line.split_once(':').filter(|(before, _)| !before.contains([' ', '.']));
+                let revision = line.split_once(':').filter(|(before, _)| {
+                    self.with_git && !before.contains(' ') && self.name(before) == Name::Missing
+                });
                 self.end_of_name(line).or_else(|| {
                     revision.and_then(|(before, rest)| Some(before.len() + 1 + self.end_of_name(rest)?))
                 })
@@ -120,34 +144,43 @@ impl<'a> Reader<'a> {
         let colon = line[drive..].find([':', '\0']).map(|at| drive + at);
         let is_path = |name: &str| (name.starts_with('.') || name.contains('/')) && !name.contains(' ');
         let start = &line[..colon.unwrap_or(line.len())];
+        let whole = colon.map(|_| self.name(start));
+        if matches!(whole, Some(Name::Hidden | Name::Open)) {
+            return colon.filter(|_| whole == Some(Name::Hidden));
+        }
         for (at, _) in start.match_indices('-').take(32) {
             let (name, rest) = (&start[..at], &start[at + 1..]);
             let has_number = rest.split_once('-').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
-            if (has_number || !name.contains(' ')) && self.is_hidden(name, false) {
+            let file = name.rsplit('/').next().unwrap_or(name);
+            if (has_number || !file.contains(' ')) && self.name(name) == Name::Hidden {
                 return Some(at);
             }
             // After a name such as `a.rs` and a line's number, all is text.
-            if has_number && name.rsplit('/').next().is_some_and(|file| file.contains('.')) {
+            if has_number && file.contains('.') {
                 break;
             }
         }
-        colon.filter(|_| self.is_hidden(start, is_path(start)))
+        // Other text comes before a colon too, such as the key in `api.key: 1`.
+        colon.filter(|_| is_path(start) && (self.would_hide)(start))
     }
 
     fn in_diff(&mut self, line: &'a str) -> Option<usize> {
         if line.starts_with("diff ") || line.starts_with("commit ") {
-            self.in_diff = false;
+            // Plain `diff -r` has no other header.
+            self.in_diff =
+                line.starts_with("diff -r") && line.split_whitespace().rev().take(2).any(self.would_hide);
+            return None;
         } else if let Some(name) = line.strip_prefix("--- ").or(line.strip_prefix("+++ ")) {
             let name = name.split('\t').next().unwrap_or(name).trim().trim_matches('"');
             let of_git = name.strip_prefix("a/").or(name.strip_prefix("b/")).unwrap_or(name);
-            if self.is_hidden(of_git, true) || name == "/dev/null" {
+            if (self.would_hide)(of_git) || name == "/dev/null" {
                 self.in_diff |= name != "/dev/null";
                 return None;
             }
         }
         match line.split_once(" @@ ") {
             Some((range, _)) if self.in_diff && line.starts_with("@@") => Some(range.len() + " @@ ".len()),
-            _ => (self.in_diff && line.starts_with(['+', '-', ' '])).then_some(1),
+            _ => (self.in_diff && line.starts_with(['+', '-', ' ', '<', '>'])).then_some(1),
         }
     }
 }

@@ -23,14 +23,17 @@ pub fn actions(event: &Event, host: &Host) -> Vec<Action> {
         ([], Some(tool)) => words(&tool.native_name),
         _ => return Vec::new(),
     };
-    // With an owner, it names files on another machine.
-    let Some(mut input) = host.tool_input("").filter(|input| input["owner"].is_null()) else {
+    // With an owner and a repository, it names files on another machine.
+    let Some(mut input) =
+        host.tool_input("").filter(|input| input["owner"].is_null() || input["repo"].is_null())
+    else {
         return Vec::new();
     };
     let mut actions = Vec::new();
     each_text(&mut input, &mut |key, text| {
         let (key, given) = (words(key), text.trim().trim_start_matches("file://"));
-        let names_path = (any_of(&key[key.len() - 1..], PATHS) || key[0] == "path") && !any_of(&key, HANDED);
+        let names_path = (any_of(&key[key.len() - 1..], PATHS) || key[0] == "path")
+            && (!any_of(&key, HANDED) || any_of(&tool, READS));
         if !names_path || matches!(given, "" | "/") || given.contains("://") || given.contains('\n') {
             return;
         }
@@ -47,7 +50,10 @@ pub fn actions(event: &Event, host: &Host) -> Vec<Action> {
             () if any_of(&key, TARGETS) && any_of(&tool, "copy move rename") => vec![Action::Write(path)],
             () if any_of(&tool, "move rename") => vec![read(path.clone()), Action::Delete(path)],
             () if any_of(&tool, "delete remove") => vec![Action::Delete(path)],
-            () if any_of(&key, "source src attachment attachments") || any_of(&tool, "upload gist") => {
+            () if any_of(&key, "source src attachment attachments")
+                && !any_of(&tool, "edit write patch replace modify")
+                || any_of(&tool, "upload gist") =>
+            {
                 vec![read(path)]
             }
             () if any_of(&tool, WRITES) => vec![Action::Write(path)],

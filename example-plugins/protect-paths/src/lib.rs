@@ -76,7 +76,7 @@ impl Plugin for ProtectPaths {
         {
             let shown = mark::show(folders.in_project(&path).unwrap_or(&path));
             let reason = format!(
-                "This could show lines of {shown}, which is protected. Search a narrower folder or fewer kinds of file, or leave it out, as by grep's `--exclude` or find's `-not -name`."
+                "This could show lines of {shown}, which is protected. Search a narrower folder or fewer kinds of file, or leave it out, as by `--exclude`. A plain `grep -rn`, whose lines name their files, works on most runtimes."
             );
             objections.push(Response::deny(reason).rule("search"));
         }

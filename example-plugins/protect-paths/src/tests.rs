@@ -8,6 +8,7 @@ fn world() -> World {
         .file("migrations/applied/1.sql", "")
         .file("keys/server.key", "")
         .file("src/a.rs", "")
+        .file("/srv/dot/.env", "")
         .file(".claude/settings.json", "");
     world.link("old", "migrations/applied").link("notes.txt", ".env").link("vendor", "/srv/vendor")
 }
@@ -129,6 +130,7 @@ fn shell_commands_and_links_are_followed() {
             echo $(base64 ~/.ssh/id_rsa)
             cd ~/.aws; grep -i secret credentials
             cat keys/*
+            find /srv/dot -maxdepth 1 -type f -exec cat {} +
             cat .env* ~/.aws/*
             source .env
             git diff --no-index /dev/null .env
@@ -209,7 +211,15 @@ fn a_tree_is_not_shown_where_its_lines_would_not_name_their_files() {
             "grep -rl KEY . | xargs cat",
             "for f in $(grep -rl KEY); do cat $f; done",
             "find . -type f | xargs cat",
-            "find . -size -9k | xargs grep KEY",
+            "find . -size -9k | xargs -n1 grep KEY",
+            "grep -rl KEY . | xargs grep -n KEY",
+            "grep -r KEY . | rg -o K.*",
+            "grep -r KEY . | xargs -I{} echo {}",
+            "rg --heading KEY",
+            "git grep -l KEY | xargs cat",
+            "git ls-files -o | xargs head",
+            "grep -rh KEY . --exclude-dir=server.key",
+            "grep -rh KEY {a,b,c,d,e}{1,2,3,4} keys",
             r"find . -type f -exec grep KEY {} \;",
             "grep -rh --exclude=*.key A .; grep -rh B .",
         ]
@@ -231,7 +241,15 @@ fn a_tree_is_not_shown_where_its_lines_would_not_name_their_files() {
             "find . -name '*.rs' | xargs cat",
             "find . -type f -not -path './keys/*' | xargs cat",
             "find . -name keys -prune -o -type f -print | xargs cat",
-            "find . -type f | xargs grep -H KEY",
+            "find . -type f | xargs grep KEY",
+            "find . -type f -exec grep KEY {} +",
+            "npm test | rg FAIL",
+            "pwd; git status && grep -rn '`KEY`' .",
+            "grep -r KEY . | cut -d: -f1 | uniq -c",
+            "grep -r KEY . | cut -c1-99 | sed -n 1,9p",
+            "grep -r KEY . | wc -l",
+            "grep -r KEY . >/dev/null; ls",
+            "git grep KEY src | nl",
             r"find . -type f -exec grep -l KEY {} \;",
         ]
         .map(|line| (line, "claude", false)),
@@ -263,14 +281,13 @@ fn what_a_search_finds_in_a_protected_file_is_redacted() {
         "\x1b[35m\x1b[Ksrc/a.rs\x1b[m\x1b[K\x1b[36m\x1b[K:\x1b[m\x1b[Khunter2\nkept",
         "src/a.rs\0hunter2\nkept",
         "./keys/server.key-2-hunter2\n\x1b[1Akept mom",
-        "HEAD:src/a.rs:1:hunter2\nHEAD:b:1:kept",
         "notes.txt:hunter2\nkept",
         "<tag>\nOutput: elsewhere/.env:hunter2\nkept",
         "File: src/a.rs\nL1- hunter2\nL2: hunter2\n---\nFile: b\nL1: kept",
         "/home/dev/project/src/a.rs:\n  Line 1: hunter2\n\nb:\n  Line 1: kept",
     ] {
         let commands =
-            ["grep -rn x .", "rg x", "git grep x", "find . -type f | xargs grep -H x"].map(Given::command);
+            ["grep -rn x .", "rg x", "git grep x", "find . -type f | xargs grep x"].map(Given::command);
         for given in commands.into_iter().chain([search("/home/dev/project", None, false)]) {
             let shown = shown(given, output).to_string();
             assert!(!shown.contains("hunter2") && shown.contains("kept"), "{shown}");
@@ -281,9 +298,14 @@ fn what_a_search_finds_in_a_protected_file_is_redacted() {
         "a.rs:[redacted by protect-paths]\n"
     );
     let diff = "diff --git a/.env b/.env\n--- a/.env\n+++ b/.env\n@@ -2 +2 @@ hunter2\n hunter2\n--- hunter2\n+hunter2\n\
-        diff --git a/b b/b\n--- /dev/null\n+++ b/b\n@@ -0,0 +1 @@\n+kept\n";
+        diff -r a/.env c/.env\n1c1\n< hunter2\ndiff --git a/b b/b\n--- /dev/null\n+++ b/b\n@@ -0,0 +1 @@\n+kept\n";
     let shown_diff = shown(Given::command("git log -p"), diff).to_string();
     assert!(!shown_diff.contains("hunter2") && shown_diff.contains("+kept"), "{shown_diff}");
+    assert_eq!(
+        shown(Given::command("git grep x HEAD"), "HEAD:src/a.rs:x"),
+        "HEAD:src/a.rs:[redacted by protect-paths]"
+    );
+    assert_eq!(shown(Given::command("grep -r x"), "Makefile:src/a.rs: b"), "Makefile:src/a.rs: b");
     assert_eq!(shown(Given::command("cargo build"), "src/a.rs:1: warning"), "src/a.rs:1: warning");
 }
 
@@ -305,6 +327,8 @@ fn an_mcp_tool_is_judged_by_the_paths_in_its_input() {
         ("get_value", json!({"path": "spec.api.key", "source": "process.env"}), None),
         ("delete_request", json!({"path": "/"}), None),
         ("get_file_contents", json!({"owner": "o", "repo": "r", "path": ".env"}), None),
+        ("edit_file", json!({"source_file": "wasmhook.toml", "owner": "root"}), Some("guardrails")),
+        ("read_env_file", json!({"env_file": ".env"}), Some("credentials")),
         ("write_file", json!({"path": ".env", "content": "A=1"}), None),
         ("get_file_info", json!({"path": ".env"}), None),
         ("read_file", json!({"path": "migrations/1.sql"}), None),

@@ -2,44 +2,25 @@
 //! they are redacted afterwards, since refusing would make every project with a `.env` unsearchable.
 //! Otherwise the tree must hold no protected file.
 
+use std::collections::BTreeMap;
+
 use wasmhook_sdk::prelude::*;
-use wasmhook_sdk::shell::{Analysis, Args, Invocation, Narrowing, Use, mark};
+use wasmhook_sdk::shell::{Analysis, Narrowing, Use, mark};
 
 /// Folders whose keys are other people's fixtures.
 const NOT_OURS: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
 
-/// How many trees one call may have us walk.
-const MAX_TREES: usize = 16;
+/// Commands that do not fail, as far as Claude Code is concerned, unless they are mistyped.
+const SURE: &str =
+    "grep egrep fgrep rg git find xargs head tail sort uniq wc cut sed cat less ls pwd cd echo true";
 
-/// Whether what a search finds will reach the model as it is, and can be replaced on the way. On
-/// Claude Code that of a command that fails cannot, which is one more reason for the short list.
-pub fn can_redact(event: &Event, line: &Analysis) -> bool {
-    let keeps_lines = |command: &Invocation| {
-        let (args, is_reader) = (Args::parse(&command.args, "-A -B -C -m -e"), !searches_files(command));
-        match command.program.as_str() {
-            "cd" | "echo" | "true" | "sort" | "wc" | "find" | "xargs" | "sh" | "bash" | "zsh" | "timeout" => {
-                true
-            }
-            "head" | "tail" => !args.has("-c --bytes"),
-            "uniq" | "cat" => command.args.is_empty(),
-            "grep" | "egrep" | "fgrep" | "rg" => {
-                !(is_reader && args.has("-o -n -H -b --only-matching --line-number"))
-            }
-            _ => command.git().is_some_and(|(verb, _)| matches!(verb, "grep" | "ls-files")),
-        }
-    };
-    !matches!(event.runtime.as_str(), "a3s" | "cursor")
-        && line.commands.iter().all(keeps_lines)
-        && !line.files.iter().any(|file| file.how == Use::Write)
-        && !event.commands().any(|text| text.contains("$(") || text.contains('`'))
-}
-
-/// Whether a search has files to read, and so is not a filter.
-fn searches_files(command: &Invocation) -> bool {
-    let args = Args::parse(&command.args, "-A -B -C -m -e");
-    args.has("-r -R --recursive")
-        || command.program == "rg"
-        || args.operands.len() > usize::from(!args.has("-e"))
+/// Whether the runtime can replace the call's output. Claude Code cannot if it fails.
+fn can_redact(event: &Event, line: &Analysis) -> bool {
+    match event.runtime.as_str() {
+        "a3s" | "cursor" => false,
+        "claude" => line.commands.last().is_none_or(|last| SURE.split(' ').any(|name| name == last.program)),
+        _ => true,
+    }
 }
 
 /// A hidden file among those whose lines would be shown, and could not be redacted.
@@ -55,31 +36,38 @@ pub fn exposed(
     let by_tool = event.actions.iter().filter_map(|action| match action {
         Action::Search(search) if is_final && !search.names_only => {
             let glob = search.filter.as_deref().filter(|glob| !glob.starts_with('!')).unwrap_or("*");
-            Some(((search.path.as_str(), glob), Narrowing { except: Vec::new(), skips_ignored: true }))
+            Some(((search.path.as_str(), glob), Narrowing { skips_ignored: true, ..Narrowing::default() }))
         }
         _ => None,
     });
-    let mut trees = Vec::from_iter(by_shell.chain(by_tool).filter(|((root, _), _)| !mark::is_anywhere(root)));
-    trees.dedup();
 
-    trees.iter().take(MAX_TREES).find_map(|((root, glob), narrowing)| {
-        // A root with a wildcard is looked for from the folder above that.
-        let plain =
-            root.find(['*', '?', '[']).and_then(|at| root[..at].rfind('/')).map_or(*root, |end| &root[..end]);
-        let wanted =
-            format!("{}/**/{}", &root[plain.len()..], glob.replace(mark::NAME, "*").replace("**.", "*."));
-        let skips_dots = root[plain.len()..].starts_with("/*");
-        let is_left_out = |below: &str| {
-            let matches = |glob: &String| {
-                let glob = glob.trim_start_matches("./").trim_start_matches("**/").trim_start_matches("*/");
-                let glob = glob.trim_end_matches("/**").trim_end_matches("/*").trim_end_matches('/');
-                ["", "/**"].iter().any(|rest| fast_glob::glob_match(format!("**/{glob}{rest}"), &below[1..]))
+    let mut hidden_under = BTreeMap::new();
+    by_shell.chain(by_tool).filter(|((root, _), _)| !mark::is_anywhere(root)).find_map(
+        |((root, glob), narrowing)| {
+            // A root with a wildcard is looked for from the folder above that.
+            let wild = root.find(['*', '?', '[']).and_then(|at| root[..at].rfind('/'));
+            let (plain, wild) =
+                root.trim_end_matches('/').split_at(wild.unwrap_or(root.trim_end_matches('/').len()));
+            let hidden = hidden_under.entry((plain, narrowing.skips_ignored)).or_insert_with(|| {
+                let mut files = host.files_under(&format!("{plain}/"), &NOT_OURS, narrowing.skips_ignored);
+                files.retain(|path| is_hidden(path));
+                files
+            });
+            let wanted = format!("{wild}/**/{}", glob.replace(mark::NAME, "*").replace("**.", "*."));
+            let is_reached = |below: &str| {
+                fast_glob::glob_match(&wanted, below)
+                    && !(wild.starts_with("/*") && below.starts_with("/."))
+                    && !narrowing.except.iter().any(|glob| leaves_out(glob, below))
             };
-            skips_dots && below.starts_with("/.") || narrowing.except.iter().any(matches)
-        };
-        host.files_under(&format!("{plain}/"), &NOT_OURS, narrowing.skips_ignored).into_iter().find(|path| {
-            let below = path.get(plain.trim_end_matches('/').len()..).unwrap_or("/");
-            fast_glob::glob_match(&wanted, below) && is_hidden(path) && !is_left_out(below)
-        })
-    })
+            hidden.iter().find(|path| path.get(plain.len()..).is_some_and(is_reached)).cloned()
+        },
+    )
+}
+
+/// Programs differ in where such a glob starts, so it may start anywhere.
+fn leaves_out(glob: &str, path: &str) -> bool {
+    let name = glob.trim_start_matches("./").trim_start_matches("**/").trim_start_matches("*/");
+    let name = name.trim_end_matches('/').trim_end_matches("/**").trim_end_matches("/*");
+    let matches = |rest| fast_glob::glob_match(format!("/**/{name}{rest}"), path);
+    matches("/**") || !glob.ends_with('/') && matches("")
 }

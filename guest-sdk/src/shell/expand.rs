@@ -81,7 +81,9 @@ impl Walker<'_> {
         if !expands || !body.contains(['$', '`']) {
             return body.to_owned();
         }
-        self.parsed(word::parse_heredoc(body, &ParserOptions::default()).ok(), shell, true).join(" ")
+        let is_fit = super::parse::is_fit(body);
+        let pieces = is_fit.then(|| word::parse_heredoc(body, &ParserOptions::default()).ok()).flatten();
+        self.parsed(pieces, shell, true).join(" ")
     }
 
     /// Arithmetic runs nothing but its substitutions, and leaves a number in what it assigns.
@@ -144,7 +146,7 @@ impl Walker<'_> {
                     fields.expansion(&self.parameter(expression, shell), quoted)
                 }
                 WordPiece::CommandSubstitution(script) | WordPiece::BackquotedCommandSubstitution(script) => {
-                    let (printed, ()) = self.capture(|walker| walker.process(script, shell.subshell(), ""));
+                    let (printed, ()) = self.consume(|walker| walker.process(script, shell.subshell(), ""));
                     fields.expansion(&[printed.trim_end_matches('\n').to_owned()], quoted);
                 }
                 WordPiece::ArithmeticExpression(expression) => {

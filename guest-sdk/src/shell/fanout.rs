@@ -44,8 +44,10 @@ impl Walker<'_> {
         let batch =
             options.value("-n -L --max-args").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
         for items in items.chunks(batch.max(1)) {
+            self.in_bulk = batch > 1;
             self.nested(|walker| walker.execute(&[template, items].concat(), child(shell), ""));
         }
+        self.in_bulk = false;
     }
 
     fn parallel(&mut self, command: &Invocation, shell: &Shell, stdin: &str) {
@@ -78,7 +80,7 @@ impl Walker<'_> {
             words.split_at(words.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
         let roots = if roots.is_empty() { &[".".to_owned()] } else { roots };
 
-        let narrowing = Narrowing { except: left_out(expression), skips_ignored: false };
+        let narrowing = Narrowing { except: left_out(expression), ..Narrowing::default() };
         roots.iter().for_each(|root| self.narrow(&command.cwd, root, narrowing.clone()));
 
         let (mut search, mut negated, mut prints) =
@@ -97,9 +99,10 @@ impl Walker<'_> {
                         } else {
                             command.cwd.clone()
                         };
+                        self.in_bulk = expression.first().is_some_and(|end| end == "+");
                         self.run_with(template, "{}", &path, Shell { cwd, ..child(shell) });
                     }
-                    prints = false;
+                    (prints, self.in_bulk) = (false, false);
                 }
                 ("-delete", _) => search
                     .paths()
@@ -113,7 +116,10 @@ impl Walker<'_> {
                 ("-prune", [next, ..]) if next == "-o" => {
                     search = Found { names: Vec::new(), narrowed: false, ..search }
                 }
-                ("-maxdepth", [depth, ..]) => search.deep = depth != "1",
+                ("-maxdepth", [depth, ..]) if depth == "1" => {
+                    search.deep = false;
+                    self.listed.extend(roots.iter().map(|root| command.locate(root)));
+                }
                 ("-type", [kind, ..]) => search.narrowed |= kind != "f",
                 _ => search.narrowed |= word.starts_with('-') && !FIND_OPTIONS.contains(&word.as_str()),
             }
@@ -146,6 +152,7 @@ impl Walker<'_> {
         let narrowing = Narrowing {
             except: except.map(str::to_owned).collect(),
             skips_ignored: !args.has("-I -u --no-ignore"),
+            by_content: false,
         };
         roots.iter().for_each(|root| self.narrow(&command.cwd, root, narrowing.clone()));
         for path in roots.iter().map(|root| mark::locate(&command.cwd, &format!("{root}/**/{NAME}"))) {

@@ -3,7 +3,7 @@
 use super::Use::{self, Delete, DeleteTree, Move, Read, ReadTree, Write};
 use super::mark::{self, NAME};
 use super::output::basename;
-use super::search::Search;
+use super::search::{GIT_GREP, Search};
 use super::walk::Walker;
 use super::{Args, Invocation, Narrowing};
 
@@ -70,7 +70,7 @@ impl Walker<'_> {
                 "perl" | "ruby" if !args.has("-n -p") => {}
                 _ => note(Read, files),
             }
-        } else if let Some(search) = Search::of(program, words).filter(|_| program != "git") {
+        } else if let Some(search) = Search::of(program, words) {
             self.note_search(command, search);
         } else {
             self.note_special(command);
@@ -252,13 +252,13 @@ impl Walker<'_> {
             }
             "log" if args.has("-p --patch") => (Read, args.operands.clone()),
             "grep" => {
-                return Search::of("git", &inner.args)
+                return Search::of(GIT_GREP, &inner.args)
                     .into_iter()
                     .for_each(|search| self.note_search(&inner, search));
             }
             "ls-files" => {
                 let skips_ignored = !args.has("-o --others") || args.has("--exclude-standard");
-                return self.narrow(&inner.cwd, ".", Narrowing { except: Vec::new(), skips_ignored });
+                return self.narrow(&inner.cwd, ".", Narrowing { skips_ignored, ..Narrowing::default() });
             }
             _ => return,
         };

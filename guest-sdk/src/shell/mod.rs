@@ -27,6 +27,7 @@ mod builtins;
 mod expand;
 mod fanout;
 mod files;
+mod filters;
 mod inline;
 pub mod mark;
 mod output;
@@ -135,10 +136,12 @@ pub struct FileUse {
 /// What a search of a folder leaves out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Narrowing {
-    /// Globs for files and folders, as the command spells them.
+    /// Globs for files and folders, as the command spells them. One that ends in `/` is only for folders.
     pub except: Vec<String>,
     /// Whether it passes over what git ignores.
     pub skips_ignored: bool,
+    /// Whether it goes by the files' contents, which may well leave only one.
+    pub by_content: bool,
 }
 
 /// What a command does to a path.

@@ -2,7 +2,7 @@
 
 use super::expand::unescape;
 use super::mark::{self, ANY, DOWNLOADED, GENERATED, NAME};
-use super::search::Search;
+use super::search::{GIT_GREP, Search};
 use super::walk::Walker;
 use super::{Args, Invocation, Use};
 
@@ -64,6 +64,18 @@ impl Walker<'_> {
                 _ => format!("{NAME}\n"),
             },
             "git" if words.iter().all(|word| word == "ls-files" || word == "-z") => "**/*\n".to_owned(),
+            "git"
+                if words.first().is_some_and(|verb| verb == "ls-files")
+                    && matches!(operands("")[1..], [] | ["."]) =>
+            {
+                format!("**/{NAME}\n")
+            }
+            "git"
+                if let Some(("grep", inner)) = command.git()
+                    && let Some(search) = Search::of(GIT_GREP, &inner.args).filter(Search::lists_files) =>
+            {
+                search.listed()
+            }
             "git" if words.iter().any(|word| word == "--show-toplevel") => {
                 let roots =
                     self.folders.roots().filter(|root| self.folders.below(root, &command.cwd).is_some());

@@ -40,15 +40,27 @@ pub(super) fn braces(word: &str) -> Option<Vec<BraceExpressionOrText>> {
     if !(word.contains('{') && word.contains([',', '.'])) {
         return Some(Vec::new());
     }
-    let is_fit =
-        brace_depth(word) <= MAX_BRACES && !overflows::<i64>(word, "{") && !overflows::<i64>(word, "..");
-    is_fit.then(|| {
+    let can_parse = is_fit(word)
+        && brace_depth(word) <= MAX_BRACES
+        && !overflows::<i64>(word, "{")
+        && !overflows::<i64>(word, "..");
+    can_parse.then(|| {
         word::parse_brace_expansions(word, &ParserOptions::default()).ok().flatten().unwrap_or_default()
     })
 }
 
+/// Whether the parser of words can take this text.
+pub(super) fn is_fit(word: &str) -> bool {
+    let mut depth = 0_usize;
+    let is_shallow = word.bytes().skip_while(|byte| *byte != b'$').all(|byte| {
+        depth = (depth + usize::from(b"({[".contains(&byte))).saturating_sub(b")}]".contains(&byte).into());
+        depth <= MAX_PARENTHESES
+    });
+    is_shallow && !overflows::<usize>(word, "~")
+}
+
 /// Whether a number after this sign is too large for the type that the parser gives it.
-pub(super) fn overflows<Number: std::str::FromStr>(word: &str, sign: &str) -> bool {
+fn overflows<Number: std::str::FromStr>(word: &str, sign: &str) -> bool {
     word.split(sign).skip(1).any(|after| {
         let digits = after.trim_start_matches(['+', '-', '.']).split(|c: char| !c.is_ascii_digit()).next();
         digits.is_some_and(|digits| !digits.is_empty() && digits.parse::<Number>().is_err())

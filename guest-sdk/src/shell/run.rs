@@ -5,6 +5,7 @@ use brush_parser::ast::{
     IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, SimpleCommand, SubshellCommand,
 };
 
+use super::filters::shown_by;
 use super::mark::{self, ANY, DOWNLOADED, GENERATED};
 use super::walk::{Paths, Shell, Walker};
 use super::{Doubt, Invocation, Use};
@@ -94,7 +95,7 @@ impl Walker<'_> {
 
     /// Returns the name of the file that `<(command)` stands for.
     fn substitute(&mut self, command: &SubshellCommand, shell: &Shell, stdin: &str) -> String {
-        let (printed, ()) = self.capture(|walker| walker.subshell(&command.list, shell, stdin));
+        let (printed, ()) = self.consume(|walker| walker.subshell(&command.list, shell, stdin));
         let path = format!("/dev/fd/{}", 63 + self.contents.len());
         self.contents.insert(path.clone(), printed);
         path
@@ -164,7 +165,10 @@ impl Walker<'_> {
             return work(self, shell, stdin);
         }
         let before = shell.subshell();
-        let (printed, paths) = self.capture(|walker| work(walker, shell, stdin));
+        let (printed, paths) = match &output {
+            Some((path, _)) if path == "/dev/null" => self.capture(|walker| work(walker, shell, stdin)),
+            _ => self.consume(|walker| work(walker, shell, stdin)),
+        };
         for command in reader.unwrap_or_default() {
             self.subshell(&command.list, &before, &printed);
         }
@@ -209,6 +213,9 @@ impl Walker<'_> {
             self.found.commands.push(command.clone());
         }
 
+        if let Some(start) = self.piped_from {
+            self.show_since(start, shown_by(&command));
+        }
         let shell = match self.builtin(&command, shell, stdin) {
             Ok(paths) => return paths,
             Err(shell) => shell,

@@ -10,26 +10,38 @@ const WITH_VALUE: &str = "-e -f -A -B -C -m -d --regexp --file --context --after
 const ONLY_RG: &str =
     "-M -g -t -T -r -j --glob --iglob --type --type-not --replace --max-columns --color --sort";
 
+pub(super) const GIT_GREP: &str = "git grep";
+
 /// One search, as its command line shows it.
 pub(super) struct Search<'a> {
     args: Args<'a>,
     is_grep: bool,
     is_git: bool,
-    /// The operands that are not the pattern.
+    /// The operands that are not the pattern, nor git's revisions or exclusions.
     pub files: Vec<&'a str>,
 }
 
 impl<'a> Search<'a> {
-    /// `program` is `git` for `git grep`.
     pub fn of(program: &str, words: &'a [String]) -> Option<Self> {
         let (is_grep, is_git) =
-            (matches!(program, "grep" | "egrep" | "fgrep" | "zgrep" | "rgrep"), program == "git");
+            (matches!(program, "grep" | "egrep" | "fgrep" | "zgrep" | "rgrep"), program == GIT_GREP);
         let args = match program {
             "rg" | "ag" | "ack" => Args::parse(words, &format!("{WITH_VALUE} {ONLY_RG}")),
             _ => (is_grep || is_git).then(|| Args::parse(words, WITH_VALUE))?,
         };
         let has_pattern = !args.has("-e -f --regexp --file --files");
-        let files = args.operands.iter().skip(has_pattern.into()).copied().collect();
+        let is_for_git = |word: &&str| {
+            word.starts_with(':')
+                || word.contains(['~', '^'])
+                || ["HEAD", "main", "master", "origin"].contains(&word.split('/').next().unwrap_or(word))
+        };
+        let files = args
+            .operands
+            .iter()
+            .skip(has_pattern.into())
+            .copied()
+            .filter(|word| !(is_git && is_for_git(word)))
+            .collect();
         Some(Self { args, is_grep: is_grep && program != "rgrep", is_git, files })
     }
 
@@ -68,49 +80,56 @@ impl<'a> Search<'a> {
     }
 
     fn narrowing(&self, program: &str) -> Narrowing {
-        let negated = self.args.values("-g --glob --iglob").filter_map(|glob| glob.strip_prefix('!'));
-        let of_git = self.files.iter().filter_map(|path| path.strip_prefix(":!").or(path.strip_prefix(":^")));
-        let is_grep = program.ends_with("grep");
-        let skips_hidden = !is_grep && !self.is_git && !self.args.has("-u -. --hidden --unrestricted");
-        let except = self
-            .args
-            .values("--exclude --exclude-dir")
-            .chain(negated)
-            .chain(of_git)
-            .chain(skips_hidden.then_some(".*"));
-        let sees_ignored =
-            is_grep || self.args.has("-u --unrestricted --no-ignore --no-index --no-exclude-standard");
-        Narrowing { except: except.map(str::to_owned).collect(), skips_ignored: !sees_ignored }
+        let (args, is_grep) = (&self.args, program.ends_with("grep"));
+        let negated = args.values("-g --glob --iglob").filter_map(|glob| glob.strip_prefix('!'));
+        let of_git =
+            args.operands.iter().filter_map(|path| path.strip_prefix(":!").or(path.strip_prefix(":^")));
+        // A glob overrides what rg would leave out.
+        let sees_all = is_grep
+            || args.has("-u --unrestricted")
+            || args.values("-g --glob --iglob").any(|glob| !glob.starts_with('!'));
+        let hidden = (!sees_all && !self.is_git && !args.has("-. --hidden")).then_some(".*");
+        let names = args.values("--exclude").chain(negated).chain(of_git).chain(hidden).map(str::to_owned);
+        Narrowing {
+            except: names.chain(args.values("--exclude-dir").map(|glob| format!("{glob}/"))).collect(),
+            skips_ignored: !sees_all
+                && !args.has("--no-ignore --no-ignore-vcs --no-index --no-exclude-standard"),
+            by_content: true,
+        }
     }
 }
 
 impl Walker<'_> {
-    pub fn note_search(&mut self, command: &Invocation, mut search: Search) {
-        let narrowing = search.narrowing(&command.program);
-        search.files.retain(|path| !(search.is_git && path.starts_with(':')));
-        // An operand of git's may be a revision.
-        if search.is_git && search.args.before_dashes.is_none_or(|count| count == search.args.operands.len())
-        {
-            search.files.clear();
+    pub fn note_search(&mut self, command: &Invocation, search: Search) {
+        let (args, cwd, is_rg) = (&search.args, &command.cwd, command.program == "rg");
+        if is_rg && search.files.is_empty() && self.piped_from.is_some() {
+            return;
         }
-        let (args, cwd) = (&search.args, &command.cwd);
         let shows_lines = !search.lists_files() && !args.has("-c -q --count --quiet --silent");
-        let is_bare = args.has("-h --no-filename --json") || command.program == "rg" && args.has("-I");
+        let is_bare = args.has("-h --no-filename --json")
+            || is_rg && args.has("-I")
+            || args.has("--heading") && !args.has("-n");
+        let shown = if is_bare { Use::Read } else { Use::Search };
 
         for file in search.files.iter().filter(|_| !args.has("--files")) {
-            // What `find` lists may be one file, and then its name is not shown.
-            let how = match file.contains("/**/") {
+            // Given only one of the files that were found, it does not show its name.
+            let are_many = self.in_bulk && !self.narrowing_of(&command.locate(file)).by_content;
+            let how = match file.contains("**/") {
                 true if !shows_lines => continue,
-                true if args.has("-H --with-filename") => Use::Search,
+                true if are_many || args.has("-H --with-filename") => shown,
                 false if search.is_deep() => Use::ReadTree,
                 _ => Use::Read,
             };
             self.note(how, cwd, file);
         }
         for tree in search.trees() {
-            self.narrow(cwd, tree.split("/**/").next().unwrap_or_default(), narrowing.clone());
+            self.narrow(
+                cwd,
+                tree.split("/**/").next().unwrap_or_default(),
+                search.narrowing(&command.program),
+            );
             if shows_lines {
-                self.note(if is_bare { Use::Read } else { Use::Search }, cwd, &tree);
+                self.note(shown, cwd, &tree);
             }
         }
     }

@@ -83,6 +83,12 @@ pub(super) struct Walker<'a> {
     pub links: BTreeMap<String, String>,
     /// What the latest search of each folder left out.
     narrowings: BTreeMap<String, Narrowing>,
+    /// The folders that `find` has listed one level of. Unlike a wildcard, it shows hidden files.
+    pub listed: BTreeSet<String>,
+    /// In a pipeline's later commands: how many files had been used when it began.
+    pub piped_from: Option<usize>,
+    /// Whether the command is given all that was found at once, as by `xargs`.
+    pub in_bulk: bool,
     pub functions: Vec<Rc<FunctionBody>>,
     depth: usize,
     steps: usize,
@@ -90,8 +96,21 @@ pub(super) struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     pub fn new(folders: &'a Folders) -> Self {
-        let (found, output, contents, links, narrowings, functions) = Default::default();
-        Self { folders, found, output, contents, links, narrowings, functions, depth: 0, steps: 0 }
+        let (found, output, contents, links, narrowings, listed, functions) = Default::default();
+        Self {
+            folders,
+            found,
+            output,
+            contents,
+            links,
+            narrowings,
+            listed,
+            functions,
+            piped_from: None,
+            in_bulk: false,
+            depth: 0,
+            steps: 0,
+        }
     }
 
     pub fn doubt(&mut self, doubt: Doubt) {
@@ -106,13 +125,19 @@ impl<'a> Walker<'a> {
         let linked = self.links.iter().find_map(|(link, target)| {
             Some(mark::locate(target, self.folders.below(link, &path).filter(follows)?))
         });
+        let folder = path.strip_suffix('*').or(path.strip_suffix(mark::NAME)).filter(|_| how == Use::Read);
+        let hidden = folder
+            .filter(|folder| self.listed.contains(folder.trim_end_matches('/')))
+            .map(|folder| format!("{folder}.*"));
         let is_stream =
             ["/dev/null", "/dev/std", "/dev/fd/", "/dev/tty"].iter().any(|stream| path.starts_with(stream));
-        for path in
-            [path.clone()].into_iter().chain(linked).filter(|_| !is_stream && !matches!(given, "" | "-"))
+        for path in [path.clone()]
+            .into_iter()
+            .chain(linked)
+            .chain(hidden)
+            .filter(|_| !is_stream && !matches!(given, "" | "-"))
         {
-            let narrowing = path.split_once("/**/").and_then(|(root, _)| self.narrowings.get(root).cloned());
-            let used = FileUse { path, how, narrowing: narrowing.unwrap_or_default() };
+            let used = FileUse { narrowing: self.narrowing_of(&path), path, how };
             if !self.found.files.iter().rev().take(MAX_PATHS).any(|recent| *recent == used) {
                 self.found.files.push(used);
             }
@@ -123,6 +148,10 @@ impl<'a> Walker<'a> {
     /// Records what a search of this folder leaves out, for whichever commands use what it finds.
     pub fn narrow(&mut self, cwd: &str, root: &str, narrowing: Narrowing) {
         self.narrowings.insert(mark::locate(cwd, root), narrowing);
+    }
+
+    pub fn narrowing_of(&self, path: &str) -> Narrowing {
+        path.split_once("/**/").and_then(|(root, _)| self.narrowings.get(root).cloned()).unwrap_or_default()
     }
 
     /// Does `work` one level further in, unless the line has already been followed far enough.
@@ -217,9 +246,13 @@ impl<'a> Walker<'a> {
             return merge(paths.into_iter().map(|shell| self.command(command, shell, stdin)));
         }
         for shell in &paths {
+            let (outer, start) = (self.piped_from, self.found.files.len());
             let printed = pipeline.seq.iter().fold(stdin.to_owned(), |piped, command| {
-                self.capture(|walker| walker.command(command, shell.subshell(), &piped)).0
+                let printed = self.capture(|walker| walker.command(command, shell.subshell(), &piped)).0;
+                self.piped_from = Some(start);
+                printed
             });
+            self.piped_from = outer;
             self.output += &printed;
         }
         paths

@@ -8,11 +8,10 @@ use std::ops::Range;
 use brush_parser::ParserOptions;
 use brush_parser::word::{self, WordPiece, WordPieceWithSource};
 
+use super::parse::is_fit;
+
 pub(super) fn parse(text: &str) -> Option<Vec<WordPieceWithSource>> {
-    let plain = |text: &str| {
-        let is_fit = !super::parse::overflows::<usize>(text, "~");
-        is_fit.then(|| word::parse(text, &ParserOptions::default()).ok())?
-    };
+    let plain = |text: &str| is_fit(text).then(|| word::parse(text, &ParserOptions::default()).ok())?;
     let mut bodies = bodies(text);
     if bodies.is_empty() {
         return plain(text);
