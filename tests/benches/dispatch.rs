@@ -28,6 +28,11 @@ pub fn compare() {
     (environment.project, environment.home) = (Some(project.root.clone()), Some(project.home.clone()));
     let (extism, plan) = (Extism::load(), Plan { rounds: 20, batch: 200 });
 
+    let decode =
+        |number: usize| drop(Runtime::Claude.decode(events[number % 4].0.as_bytes(), &environment).unwrap());
+    let parse = |number: usize| drop(events[number % 4].0.parse::<serde_json::Value>().unwrap());
+    plan.compare("Only decoding the event", decode, "parsing its JSON", parse);
+
     for (policy, function) in [("Ten regexes", c"regexes"), ("Substring", c"substring")] {
         let hooks =
             Hooks::new(Sandbox::long_lived(Some(build_folder("test-cache/wasmhook"))), Config::empty());

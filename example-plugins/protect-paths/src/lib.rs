@@ -3,6 +3,7 @@
 
 mod found;
 mod guessed;
+mod lines;
 mod standard;
 mod touched;
 mod trees;
@@ -60,25 +61,19 @@ impl Plugin for ProtectPaths {
             .iter()
             .chain(&["wasmhook.toml"])
             .filter(|_| self.guardrails)
-            .map(|name| event.folders.resolve(name));
-        let protected = patterns.flat_map(|pattern| pattern.bases(&event.folders)).chain(guardrails);
+            .map(|name| folders.resolve(name));
+        let protected = patterns.flat_map(|pattern| pattern.bases(folders)).chain(guardrails);
         let actions = touched::actions(event, &line, protected, host);
 
         let mut objections = Vec::new();
         if !actions.is_empty() {
-            let real = self.through_links(&event.folders, host, actions.iter().any(changes));
-            objections.extend(actions.iter().filter_map(|action| real.objection(&event.folders, action)));
+            let real = self.through_links(folders, host, actions.iter().any(changes));
+            objections.extend(actions.iter().filter_map(|action| real.objection(folders, action)));
         }
-        if let Some(path) = self
-            .guards_reads()
-            .then(|| trees::exposed(event, &line, host, self.hider(folders, host)))
-            .flatten()
-        {
-            let shown = mark::show(folders.in_project(&path).unwrap_or(&path));
-            let reason = format!(
-                "This could show lines of {shown}, which is protected. Search a narrower folder or fewer kinds of file, or leave it out, as by `--exclude`. A plain `grep -rn`, whose lines name their files, works on most runtimes."
-            );
-            objections.push(Response::deny(reason).rule("search"));
+        if self.guards_reads() {
+            let exposed = trees::exposed(event, &line, host, self.hider(folders, host));
+            objections
+                .extend(exposed.map(|path| trees::objection(folders.in_project(&path).unwrap_or(&path))));
         }
         if self.guardrails && line.commands.iter().any(standard::changes_hooks) {
             objections.push(

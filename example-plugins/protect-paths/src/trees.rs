@@ -64,6 +64,13 @@ pub fn exposed(
     )
 }
 
+pub fn objection(path: &str) -> Response {
+    let advice = "Search a narrower folder or fewer kinds of file, or leave it out, as by `--exclude`. \
+        A plain `grep -rn`, whose lines name their files, works on most runtimes.";
+    Response::deny(format!("This could show lines of {}, which is protected. {advice}", mark::show(path)))
+        .rule("search")
+}
+
 /// Programs differ in where such a glob starts, so it may start anywhere.
 fn leaves_out(glob: &str, path: &str) -> bool {
     let name = glob.trim_start_matches("./").trim_start_matches("**/").trim_start_matches("*/");

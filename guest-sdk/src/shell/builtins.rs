@@ -1,7 +1,8 @@
 //! The commands that change the shell itself.
 
 use super::mark::{ANY, NAME};
-use super::walk::{Paths, Shell, Walker};
+use super::state::{Paths, Shell};
+use super::walk::Walker;
 use super::{Args, Invocation, Use};
 
 impl Walker<'_> {

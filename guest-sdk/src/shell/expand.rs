@@ -8,7 +8,8 @@ use brush_parser::word::{
 
 use super::Doubt;
 use super::mark::{self, ANY, NAME};
-use super::walk::{Shell, Walker};
+use super::state::Shell;
+use super::walk::Walker;
 
 const MAX_ALTERNATIVES: usize = 256;
 

@@ -1,7 +1,8 @@
 //! Programs that run a command for each of many items: `xargs`, `parallel`, `find` and the like.
 
 use super::mark::{self, ANY, NAME};
-use super::walk::{Shell, Walker};
+use super::state::Shell;
+use super::walk::Walker;
 use super::wrappers::child;
 use super::{Args, Invocation, Narrowing, Use};
 

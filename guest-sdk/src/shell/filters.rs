@@ -26,7 +26,7 @@ pub(super) fn shown_by(command: &Invocation) -> Shown {
         "grep" | "egrep" | "fgrep" | "rg" if !flags.has("-o -n -H -b --only-matching --line-number") => {
             Shown::Whole
         }
-        "sed" if script.bytes().all(|byte| b"0123456789,pqd".contains(&byte)) && !args.has("-e") => {
+        "sed" if script.bytes().all(|byte| b"0123456789,pqd".contains(&byte)) && !args.has("-e -f") => {
             Shown::Whole
         }
         "head" | "tail" | "sort" | "less" | "more" => Shown::Whole,
@@ -36,14 +36,17 @@ pub(super) fn shown_by(command: &Invocation) -> Shown {
 }
 
 impl Walker<'_> {
-    /// Has what was read from trees, since this many files had been used, shown in this way.
+    /// Records how the searches since this many files had been used end up being shown.
     pub fn show_since(&mut self, start: usize, shown: Shown) {
-        let recent = self.found.files.split_off(start.min(self.found.files.len()));
-        self.found.files.extend(recent.into_iter().filter_map(|file| match (file.how, shown) {
-            (Use::Search, Shown::Altered) => Some(FileUse { how: Use::Read, ..file }),
-            (Use::Search, Shown::NoText) => None,
-            _ => Some(file),
-        }));
+        let (start, is_found) =
+            (start.min(self.found.files.len()), |file: &&mut FileUse| file.how == Use::Search);
+        match shown {
+            Shown::Whole => {}
+            Shown::Altered => {
+                self.found.files[start..].iter_mut().filter(is_found).for_each(|file| file.how = Use::Read)
+            }
+            Shown::NoText => self.found.files.extract_if(start.., |file| is_found(&file)).for_each(drop),
+        }
     }
 
     /// Like [`Walker::capture`], for output that the line goes on to use as a value.

@@ -4,7 +4,8 @@
 
 use super::expand::unescape;
 use super::mark::{self, ANY};
-use super::walk::{Shell, Walker};
+use super::state::Shell;
+use super::walk::Walker;
 use super::wrappers::child;
 use super::{Args, Invocation, Use};
 

@@ -34,6 +34,7 @@ mod output;
 mod parse;
 mod run;
 mod search;
+mod state;
 mod walk;
 mod words;
 mod wrappers;
@@ -41,7 +42,8 @@ mod wrappers;
 use std::collections::BTreeSet;
 
 pub use self::args::Args;
-use self::walk::{Shell, Walker};
+use self::state::Shell;
+use self::walk::Walker;
 use crate::{Action, Event};
 
 /// Follows every command line of the event.

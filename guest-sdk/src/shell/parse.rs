@@ -51,12 +51,18 @@ pub(super) fn braces(word: &str) -> Option<Vec<BraceExpressionOrText>> {
 
 /// Whether the parser of words can take this text.
 pub(super) fn is_fit(word: &str) -> bool {
-    let mut depth = 0_usize;
-    let is_shallow = word.bytes().skip_while(|byte| *byte != b'$').all(|byte| {
-        depth = (depth + usize::from(b"({[".contains(&byte))).saturating_sub(b")}]".contains(&byte).into());
-        depth <= MAX_PARENTHESES
-    });
-    is_shallow && !overflows::<usize>(word, "~")
+    let expanded = &word.as_bytes()[word.find('$').unwrap_or(word.len())..];
+    // A bare `[` starts every colour code, and is no trouble.
+    let is_shallow = |(open, close): (&[u8], u8)| {
+        let mut depth = 0_usize;
+        (0..expanded.len()).all(|at| {
+            depth = (depth + usize::from(expanded[at..].starts_with(open)))
+                .saturating_sub((expanded[at] == close).into());
+            depth <= MAX_PARENTHESES
+        })
+    };
+    [(&b"("[..], b')'), (b"{", b'}'), (b"$[", b']')].into_iter().all(is_shallow)
+        && !overflows::<usize>(word, "~")
 }
 
 /// Whether a number after this sign is too large for the type that the parser gives it.

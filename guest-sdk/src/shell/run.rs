@@ -7,7 +7,8 @@ use brush_parser::ast::{
 
 use super::filters::shown_by;
 use super::mark::{self, ANY, DOWNLOADED, GENERATED};
-use super::walk::{Paths, Shell, Walker};
+use super::state::{Paths, Shell};
+use super::walk::Walker;
 use super::{Doubt, Invocation, Use};
 
 /// Their arguments may be assignments.

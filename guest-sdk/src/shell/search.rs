@@ -122,12 +122,9 @@ impl Walker<'_> {
             };
             self.note(how, cwd, file);
         }
+        let narrowing = search.narrowing(&command.program);
         for tree in search.trees() {
-            self.narrow(
-                cwd,
-                tree.split("/**/").next().unwrap_or_default(),
-                search.narrowing(&command.program),
-            );
+            self.narrow(cwd, tree.split("/**/").next().unwrap_or_default(), narrowing.clone());
             if shows_lines {
                 self.note(shown, cwd, &tree);
             }

@@ -1,7 +1,8 @@
 //! Programs that run another command or a script: `sudo`, `env`, `sh -c` and their kin.
 
 use super::mark::{self, DOWNLOADED};
-use super::walk::{Shell, Walker};
+use super::state::Shell;
+use super::walk::Walker;
 use super::{Args, Invocation};
 
 const SHELLS: [&str; 9] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh"];

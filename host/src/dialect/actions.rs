@@ -176,25 +176,7 @@ impl Reader<'_> {
                 }
             }
             Field::Depending(choose) => self.object(choose(object.0), object),
-            Field::Nearby(key) => {
-                let given = object.text(key)?.filter(|given| Path::new(given).is_relative());
-                if let Some(given) = given.filter(|given| !Path::new(&self.locate(given)).exists()) {
-                    let files = tree::files_under(
-                        self.folders.cwd.as_ref(),
-                        &[".git", "node_modules"].map(str::to_owned),
-                        false,
-                    );
-                    for file in files
-                        .iter()
-                        .filter(|file| file.file_name() == Path::new(given).file_name())
-                        .map(|file| file.to_string_lossy().replace('\\', "/"))
-                    {
-                        if file.ends_with(given) {
-                            self.push(Action::Write(file), None);
-                        }
-                    }
-                }
-            }
+            Field::Nearby(key) => self.nearby(object.text(key)?.unwrap_or_default()),
             Field::Call => {
                 let (keys, before) = (&self.dialect.keys, self.found.len());
                 let tool = object.text(keys.tool)?.filter(|_| self.depth < MAX_NESTING).ok_or(Nonsense)?;
@@ -227,6 +209,20 @@ impl Reader<'_> {
             None => {}
         }
         Ok(())
+    }
+
+    fn nearby(&mut self, given: &str) {
+        if Path::new(given).is_absolute() || Path::new(&self.locate(given)).exists() {
+            return;
+        }
+        let files =
+            tree::files_under(self.folders.cwd.as_ref(), &[".git", "node_modules"].map(str::to_owned), false);
+        let named = files.iter().filter(|file| file.file_name() == Path::new(given).file_name());
+        for file in
+            named.map(|file| file.to_string_lossy().replace('\\', "/")).filter(|file| file.ends_with(given))
+        {
+            self.push(Action::Write(file), None);
+        }
     }
 
     /// Returns whether the text names any file.

@@ -91,13 +91,10 @@ pub(in crate::sandbox) fn open_at(
 ) -> Answer<'_, Resource<Descriptor>> {
     Box::new(async move {
         let mut files = store.data_mut().filesystem();
-        answer(
-            async {
-                refuse_pipe(&mut files, &folder, follow, &path).await?;
-                files.open_at(folder, follow, path, how, access).await
-            }
-            .await,
-        )
+        if is_special(&mut files, &folder, follow, &path).await {
+            return Ok((Err(ErrorCode::Unsupported),));
+        }
+        answer(files.open_at(folder, follow, path, how, access).await)
     })
 }
 
@@ -114,28 +111,23 @@ pub(in crate::sandbox) fn set_times_at(
 ) -> Answer<'_, ()> {
     Box::new(async move {
         let mut files = store.data_mut().filesystem();
-        answer(
-            async {
-                refuse_pipe(&mut files, &folder, follow, &path).await?;
-                files.set_times_at(folder, follow, path, accessed, modified).await
-            }
-            .await,
-        )
+        if is_special(&mut files, &folder, follow, &path).await {
+            return Ok((Err(ErrorCode::Unsupported),));
+        }
+        answer(files.set_times_at(folder, follow, path, accessed, modified).await)
     })
 }
 
 /// Opening a pipe or a device could block a thread for good.
-async fn refuse_pipe(
+async fn is_special(
     files: &mut WasiFilesystemCtxView<'_>,
     folder: &Resource<Descriptor>,
     follow: PathFlags,
     path: &str,
-) -> FsResult<()> {
+) -> bool {
     let usual = [DescriptorType::RegularFile, DescriptorType::Directory, DescriptorType::SymbolicLink];
-    match files.stat_at(Resource::new_borrow(folder.rep()), follow, path.to_owned()).await {
-        Ok(file) if !usual.contains(&file.type_) => Err(ErrorCode::Unsupported.into()),
-        _ => Ok(()),
-    }
+    let found = files.stat_at(Resource::new_borrow(folder.rep()), follow, path.to_owned()).await;
+    found.is_ok_and(|file| !usual.contains(&file.type_))
 }
 
 fn answer<T>(result: FsResult<T>) -> wasmtime::Result<(Result<T, ErrorCode>,)> {

@@ -123,7 +123,7 @@ impl Policies {
         known.unwrap_or_else(|| {
             let mut projects = self.projects.write().unwrap_or_else(PoisonError::into_inner);
             if projects.len() >= MAX_PROJECTS {
-                projects.extract_if(|_, _| true).next();
+                projects.extract_if(|_, project| Arc::strong_count(project) == 1).next();
             }
             projects.entry(layers.clone()).or_default().clone()
         })
