@@ -156,3 +156,13 @@ fn reports_come_as_json_and_the_schema_and_completions_follow_the_code() {
     );
     assert!(!schema.is_valid(&with("grant", json!({}))) && !schema.is_valid(&with("mode", json!("off"))));
 }
+
+#[test]
+fn a_new_rust_project_has_the_whole_sdk() {
+    let project = project();
+    assert_eq!(project.feed(&["new", "p"], "").code, 0);
+    let mut diff = project.program("/usr/bin/diff");
+    diff.args(["-r", "p/wasmhook-sdk/src"]).arg(wasmhook_tests::repository().join("guest-sdk/src"));
+    let ran = wasmhook_tests::Ran::of(&mut diff, b"");
+    assert_eq!(ran.code, 0, "{ran:?}");
+}

@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::json;
-use wasmhook_tests::{Project, Ran, Running, build_folder, pre};
+use sha2::{Digest, Sha256};
+use wasmhook_tests::{Connection, Project, Ran, Running, build_folder, pre};
 
 /// The registry's one account. Its password is `let-me-in`.
 const HTPASSWD: &str = "team:$2b$04$39bi3kQXFaAogsTQ5nwH7u3H1NxPfIqlWVK8vN/IpxpOiW7GC7kFa";
@@ -52,6 +53,24 @@ fn registry(project: &Project) -> (Running, String) {
     (running, address)
 }
 
+/// Tags as `index` a list of platforms, of which the pushed plugin's is the only one.
+fn list_in_an_index(address: &str) {
+    let [one, list] = ["manifest", "index"].map(|kind| format!("application/vnd.oci.image.{kind}.v1+json"));
+    let mut registry = Connection::open(
+        address,
+        &format!("Authorization: Basic {DOCKER_AUTH}\r\nAccept: {one}\r\nContent-Type: {list}\r\n"),
+    );
+    let manifest = registry.request("GET /v2/acme/frozen/manifests/1.0.0", b"").1;
+    let entry = json!({
+        "mediaType": one,
+        "digest": format!("sha256:{}", hex::encode(Sha256::digest(&manifest))),
+        "size": manifest.len(),
+        "platform": {"architecture": "wasm", "os": "wasip2"},
+    });
+    let index = json!({"schemaVersion": 2, "mediaType": list, "manifests": [entry]}).to_string();
+    assert_eq!(registry.request("PUT /v2/acme/frozen/manifests/index", index.as_bytes()).0, 201);
+}
+
 #[test]
 fn a_policy_goes_from_an_idea_to_a_fleet() {
     let author = project();
@@ -70,6 +89,8 @@ fn a_policy_goes_from_an_idea_to_a_fleet() {
     user.write("../.docker/config.json", login.to_string());
     assert_eq!(user.feed(&["add", &reference.replace("1.0.0", "2.0.0"), "--yes"], "").code, 1);
     succeed(&user, &["add", &reference, "--mode", "shadow", "--yes"]);
+    list_in_an_index(&address);
+    succeed(&author, &["add", &reference.replace("1.0.0", "index"), "--yes"]);
     drop(registry);
 
     let write = user.here(pre("Write", json!({"file_path": "migrations/applied/1.sql", "content": ""})));

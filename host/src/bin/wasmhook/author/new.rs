@@ -26,10 +26,11 @@ const WIT: Files = files!(".": "wit/plugin.wit",);
 const SDK: Files = files!("templates/rust/wasmhook-sdk":
     "src/bindings.rs", "src/common/facts.rs", "src/common/grant.rs", "src/common/mod.rs",
     "src/common/path.rs", "src/common/pattern.rs", "src/common/response.rs", "src/event.rs",
-    "src/host/http.rs", "src/host/imports.rs", "src/host/mod.rs", "src/host/state.rs", "src/lib.rs",
-    "src/plugin.rs", "src/shell/args.rs", "src/shell/builtins.rs", "src/shell/expand.rs",
-    "src/shell/fanout.rs", "src/shell/files.rs", "src/shell/inline.rs", "src/shell/mark.rs",
-    "src/shell/mod.rs", "src/shell/output.rs", "src/shell/run.rs", "src/shell/walk.rs",
+    "src/host/http.rs", "src/host/imports.rs", "src/host/mod.rs", "src/host/state.rs", "src/json.rs",
+    "src/lib.rs", "src/plugin.rs", "src/shell/args.rs", "src/shell/builtins.rs", "src/shell/expand.rs",
+    "src/shell/fanout.rs", "src/shell/files.rs", "src/shell/filters.rs", "src/shell/inline.rs",
+    "src/shell/mark.rs", "src/shell/mod.rs", "src/shell/output.rs", "src/shell/parse.rs",
+    "src/shell/run.rs", "src/shell/search.rs", "src/shell/state.rs", "src/shell/walk.rs",
     "src/shell/words.rs", "src/shell/wrappers.rs", "src/testing/host.rs", "src/testing/mod.rs",
 );
 
