@@ -206,6 +206,7 @@ fn a_tree_is_not_shown_where_its_lines_would_not_name_their_files() {
             "grep -r KEY . | sort | uniq -c",
             "grep -r KEY . | grep -o 'K.*'",
             "grep -r KEY . > out",
+            "grep -r KEY . missing",
             "grep -r A .; grep -r B . | nl",
             "echo \"found: $(grep -r KEY .)\"",
             "grep -r KEY . && npm test",

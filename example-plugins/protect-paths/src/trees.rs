@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use wasmhook_sdk::prelude::*;
-use wasmhook_sdk::shell::{Analysis, Narrowing, Use, mark};
+use wasmhook_sdk::shell::{Analysis, Invocation, Narrowing, Use, mark};
 
 /// Folders whose keys are other people's fixtures.
 const NOT_OURS: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
@@ -15,10 +15,19 @@ const SURE: &str =
     "grep egrep fgrep rg git find xargs head tail sort uniq wc cut sed cat less ls pwd cd echo true";
 
 /// Whether the runtime can replace the call's output. Claude Code cannot if it fails.
-fn can_redact(event: &Event, line: &Analysis) -> bool {
+fn can_redact(event: &Event, line: &Analysis, host: &Host) -> bool {
+    let is_sure = |command: &Invocation| SURE.split(' ').any(|name| name == command.program);
+    let mut roots = line
+        .files
+        .iter()
+        .filter(|file| file.how == Use::Search)
+        .filter_map(|file| file.path.split("/**/").next());
     match event.runtime.as_str() {
         "a3s" | "cursor" => false,
-        "claude" => line.commands.last().is_none_or(|last| SURE.split(' ').any(|name| name == last.program)),
+        "claude" => {
+            line.commands.last().is_none_or(is_sure)
+                && roots.all(|root| root.contains('*') || host.exists(root))
+        }
         _ => true,
     }
 }
@@ -30,7 +39,7 @@ pub fn exposed(
     host: &Host,
     is_hidden: impl Fn(&str) -> bool,
 ) -> Option<String> {
-    let is_final = !can_redact(event, line);
+    let is_final = !can_redact(event, line, host);
     let shown = line.files.iter().filter(|file| file.how == Use::Read || file.how == Use::Search && is_final);
     let by_shell = shown.filter_map(|file| Some((file.path.split_once("/**/")?, file.narrowing.clone())));
     let by_tool = event.actions.iter().filter_map(|action| match action {
