@@ -1,4 +1,5 @@
-//! Calls the parser, and keeps from it the text on which it would panic or never end.
+//! Calls the parser, and keeps from it the text on which it is known to panic or to take for ever.
+//! Any other such text runs out of fuel.
 
 use brush_parser::ast::Program;
 use brush_parser::word::{self, BraceExpressionOrText};
@@ -62,7 +63,16 @@ pub(super) fn is_fit(word: &str) -> bool {
         })
     };
     [(&b"("[..], b')'), (b"{", b'}'), (b"$[", b']')].into_iter().all(is_shallow)
+        && word.split(']').all(has_few_subscripts)
         && !overflows::<usize>(word, "~")
+}
+
+/// Each open subscript, as in `${a[`, makes an expansion inside it twenty times as slow to parse.
+fn has_few_subscripts(text: &str) -> bool {
+    let opens = |after: &&str| {
+        after.trim_start_matches(|c: char| c.is_alphanumeric() || "_#!".contains(c)).starts_with('[')
+    };
+    text.rsplit_once("${").is_none_or(|(before, _)| before.split("${").skip(1).filter(opens).count() < 2)
 }
 
 /// Whether a number after this sign is too large for the type that the parser gives it.
