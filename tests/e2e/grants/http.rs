@@ -121,8 +121,15 @@ fn time_bodies_and_the_number_of_requests_are_bounded() {
 #[test]
 fn a_server_that_stalls_drips_or_never_ends_is_hung_up_on() {
     let server = Server::start(None);
-    let terms = format!("timeout_ms = 2000\ngrants = {{ {} }}", server.grant());
-    let project = project().config(hook("p", "reacher", &terms));
+    let reacher = |name, pattern, ms| {
+        hook(
+            name,
+            "reacher",
+            &format!("command_pattern = '{pattern}'\ntimeout_ms = {ms}\ngrants = {{ {} }}", server.grant()),
+        )
+    };
+    let project =
+        project().config(reacher("hasty", "stall|drip", 1000) + &reacher("patient", r"endless|\d$", 20_000));
     let ours = wasmhook_tests::Server::start(&project, &[]);
     for (path, cause) in [("stall", "timed out"), ("drip", "timed out"), ("endless", "over the size limit")] {
         let step = format!("fetch {}/{path}", server.origin);
