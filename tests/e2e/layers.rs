@@ -186,14 +186,18 @@ fn a_component_that_explodes_in_the_compiler_is_stopped_and_remembered() {
         )
         .unwrap(),
     );
-    let mut serve = project.command(&["serve", "--listen", "127.0.0.1:0", "--deadline-ms", "600000"]);
+    let mut serve = project.command(&["serve", "--listen", "127.0.0.1:0"]);
     serve.current_dir(&project.home);
     let (server, event) = (wasmhook_tests::Server::of(serve), project.here(bash("ls")).to_string());
     let mut caller = server.connect();
     caller.send("POST /hook/claude", event.len(), event.as_bytes());
     crate::cli::eventually(|| !project.cached("lock").is_empty());
     server.run(&bash("ls")).assert_silent();
-    caller.answer().assert_denied("too much memory or time");
+    // On a busy machine, the time that an untrusted hook gets is over first.
+    caller.answer().assert_denied("`bomb` failed");
+    crate::cli::eventually(|| {
+        server.run(&project.here(bash("ls"))).stdout.contains("too much memory or time")
+    });
 
     assert_eq!(project.cached("refused").len(), 1);
     run(&project, "ls").assert_failed_closed("too much memory or time");
