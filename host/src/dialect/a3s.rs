@@ -6,7 +6,7 @@ use super::Reply;
 use super::reply::fields;
 use super::table::Can::{self, Allow, Ask, Context, Deny, Retry, Rewrite};
 use super::table::Shape::{Any, Text, Texts};
-use super::table::{Dialect, EventRow, Field, GLOB, GREP, KEYS, Keys, SHELL, ToolRow, claude_mcp, event};
+use super::table::{Dialect, EventRow, Field, GLOB, GREP, KEYS, Keys, SHELL, ToolRow, event};
 use crate::EventKind::*;
 use crate::common::path;
 use crate::{Decision, Outcome};
@@ -24,16 +24,9 @@ pub(super) static DIALECT: Dialect = Dialect {
         tool_failed: |body| body["result"]["success"] == false,
         ..KEYS
     },
-    project_variable: None,
-    workspace: |_| None,
-    mcp: claude_mcp,
-    events: EVENTS,
-    tools: TOOLS,
-    native_everywhere: &[],
-    text_limit: None,
     // A3S takes `\` for a separator on every system, and `~` for an ordinary name.
     locate: |folders, given| path::resolve(&folders.cwd, &given.replace('\\', "/")),
-    encode,
+    ..Dialect::usual(EVENTS, TOOLS, encode)
 };
 
 #[rustfmt::skip]

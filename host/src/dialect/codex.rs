@@ -5,25 +5,16 @@ use serde_json::{Value, json};
 
 use super::reply::{fields, specific};
 use super::table::Can::{Allow, Ask, Context, Deny, KeepGoing, ReplaceOutput, Rewrite};
-use super::table::{Dialect, EventRow, Field, KEYS, SHELL, ToolRow, claude_mcp, event, find_text};
+use super::table::{Dialect, EventRow, Field, SHELL, ToolRow, event, find_text};
 use super::{Reply, transcript};
 use crate::EventKind::*;
 use crate::common::path;
 use crate::{Decision, Outcome};
 
 pub(super) static DIALECT: Dialect = Dialect {
-    name_key: "hook_event_name",
-    body: "",
-    keys: KEYS,
-    project_variable: None,
     workspace,
-    mcp: claude_mcp,
-    events: EVENTS,
-    tools: TOOLS,
-    native_everywhere: &[],
-    text_limit: None,
     locate: |folders, given| path::resolve(&folders.cwd, given),
-    encode,
+    ..Dialect::usual(EVENTS, TOOLS, encode)
 };
 
 #[rustfmt::skip]

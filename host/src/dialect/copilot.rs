@@ -6,13 +6,12 @@ use serde_json::{Value, json};
 use super::Reply;
 use super::reply::{fields, specific};
 use super::table::Can::{Allow, Ask, Context, Deny, KeepGoing, ReplaceOutput, Rewrite};
-use super::table::{Dialect, EventRow, Field, KEYS, Keys, SHELL, ToolRow, claude_mcp, event};
+use super::table::{Dialect, EventRow, Field, KEYS, Keys, SHELL, ToolRow, event};
 use crate::EventKind::*;
 use crate::{Decision, Layer, Outcome};
 
 pub(super) static DIALECT: Dialect = Dialect {
     name_key: "hook_event_name|hookName",
-    body: "",
     keys: Keys {
         session: "sessionId|session_id",
         tool: "toolName|tool_name",
@@ -20,15 +19,8 @@ pub(super) static DIALECT: Dialect = Dialect {
         output: "toolResult/textResultForLlm|tool_result/text_result_for_llm|error",
         ..KEYS
     },
-    project_variable: None,
-    workspace: |_| None,
-    mcp: claude_mcp,
-    events: EVENTS,
-    tools: TOOLS,
-    native_everywhere: &[],
     text_limit: Some(10_000),
-    locate: |folders, given| folders.resolve_from(&folders.cwd, given),
-    encode,
+    ..Dialect::usual(EVENTS, TOOLS, encode)
 };
 
 #[rustfmt::skip]

@@ -12,8 +12,6 @@ use crate::EventKind::*;
 use crate::{Decision, McpCall, Outcome};
 
 pub(super) static DIALECT: Dialect = Dialect {
-    name_key: "hook_event_name",
-    body: "",
     keys: Keys {
         session: "conversation_id|session_id",
         output: "tool_output|output|result_json|error_message",
@@ -22,12 +20,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     project_variable: Some("CURSOR_PROJECT_DIR"),
     workspace: |body| find_text(body, "workspace_roots/0").map(str::to_owned),
     mcp,
-    events: EVENTS,
-    tools: TOOLS,
-    native_everywhere: &[],
-    text_limit: None,
-    locate: |folders, given| folders.resolve_from(&folders.cwd, given),
-    encode,
+    ..Dialect::usual(EVENTS, TOOLS, encode)
 };
 
 /// One call fires a general event and a specific one. Only the general one is registered.

@@ -14,22 +14,15 @@ use crate::EventKind::*;
 use crate::{Folders, McpCall, Outcome};
 
 pub(super) static DIALECT: Dialect = Dialect {
-    name_key: "hook_event_name",
-    body: "",
     keys: Keys {
         output: "tool_response/llmContent",
         tool_failed: |body| !body["tool_response"]["error"].is_null(),
         ..KEYS
     },
     project_variable: Some("GEMINI_PROJECT_DIR"),
-    workspace: |_| None,
     mcp,
-    events: EVENTS,
-    tools: TOOLS,
-    native_everywhere: &[],
-    text_limit: None,
     locate,
-    encode,
+    ..Dialect::usual(EVENTS, TOOLS, encode)
 };
 
 #[rustfmt::skip]

@@ -8,14 +8,13 @@ use serde_json::json;
 use super::Reply;
 use super::reply::fields;
 use super::table::Can::{Context, Deny, ReplaceOutput, Rewrite};
-use super::table::{Dialect, EventRow, Field, GLOB, KEYS, Keys, ToolRow, claude_mcp, event};
+use super::table::{Dialect, EventRow, Field, GLOB, KEYS, Keys, ToolRow, event};
 use crate::EventKind::*;
 use crate::Outcome;
 use crate::common::path;
 
 pub(super) static DIALECT: Dialect = Dialect {
     name_key: "hook",
-    body: "",
     keys: Keys {
         session: "input/sessionID",
         cwd: "directory",
@@ -25,15 +24,8 @@ pub(super) static DIALECT: Dialect = Dialect {
         output: "output/output",
         ..KEYS
     },
-    project_variable: None,
-    workspace: |_| None,
-    mcp: claude_mcp,
-    events: EVENTS,
-    tools: TOOLS,
-    native_everywhere: &[],
-    text_limit: None,
     locate: |folders, given| path::resolve(&folders.cwd, given),
-    encode,
+    ..Dialect::usual(EVENTS, TOOLS, encode)
 };
 
 #[rustfmt::skip]

@@ -71,13 +71,35 @@ pub(super) fn find_text<'a>(object: &'a Value, key: &'static str) -> Option<&'a 
 }
 
 /// `mcp__SERVER__TOOL`.
-pub(super) fn claude_mcp(name: &str, _: &Value) -> Option<McpCall> {
+fn claude_mcp(name: &str, _: &Value) -> Option<McpCall> {
     let name = name.strip_prefix("mcp__")?;
     let (server, tool) = name.split_once("__").map_or((None, name), |(server, tool)| (Some(server), tool));
     Some(McpCall { server: server.map(str::to_owned), tool: tool.to_owned() })
 }
 
 impl Dialect {
+    /// What most runtimes do. Each names what it does otherwise.
+    pub const fn usual(
+        events: &'static [EventRow],
+        tools: &'static [ToolRow],
+        encode: fn(&Outcome, &EventRow) -> Reply,
+    ) -> Self {
+        Self {
+            name_key: "hook_event_name",
+            body: "",
+            keys: KEYS,
+            project_variable: None,
+            workspace: |_| None,
+            mcp: claude_mcp,
+            events,
+            tools,
+            text_limit: None,
+            native_everywhere: &[],
+            locate: |folders, given| folders.resolve_from(&folders.cwd, given),
+            encode,
+        }
+    }
+
     pub fn tool(&self, native_name: &str, body: &Value) -> Tool {
         let name = match (self.tool_row(native_name), (self.mcp)(native_name, body)) {
             (_, Some(McpCall { server: Some(server), tool })) => format!("mcp__{server}__{tool}"),

@@ -6,23 +6,16 @@ use super::table::Can::{
     Allow, Ask, Context, Defer, Deny, KeepGoing, ReplaceOutput, Rewrite, RewriteIfAllowed,
 };
 use super::table::Shape::{Bool, Object, Objects, Text, Texts};
-use super::table::{Dialect, EventRow, Field, GLOB, GREP, KEYS, Keys, SHELL, ToolRow, claude_mcp, event};
+use super::table::{Dialect, EventRow, Field, GLOB, GREP, KEYS, Keys, SHELL, ToolRow, event};
 use crate::EventKind::*;
 
 pub(super) static DIALECT: Dialect = Dialect {
-    name_key: "hook_event_name",
-    body: "",
     keys: Keys { skill: "command_name", output: "tool_response|error", ..KEYS },
     project_variable: Some("CLAUDE_PROJECT_DIR"),
-    workspace: |_| None,
-    mcp: claude_mcp,
-    events: EVENTS,
-    tools: TOOLS,
     native_everywhere: &[("suppressOutput", Bool), ("terminalSequence", Text)],
     // Past this, the model gets a short preview and the name of a file.
     text_limit: Some(10_000),
-    locate: |folders, path| folders.resolve_from(&folders.cwd, path),
-    encode: encode::encode,
+    ..Dialect::usual(EVENTS, TOOLS, encode::encode)
 };
 
 #[rustfmt::skip]
