@@ -103,7 +103,7 @@ fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
         Decision::Retry(delay) if row.can(Can::Retry) => {
             json!({"action": "retry", "reason": outcome.reason(), "delayMs": delay})
         }
-        decision if decision.denies() && row.can(Can::Deny) => {
+        _ if outcome.refuses(row) => {
             json!({"action": "block", "reason": outcome.reason()})
         }
         _ => match modified(outcome, row) {

@@ -68,20 +68,16 @@ static TOOLS: &[ToolRow] = &[
 ];
 
 fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
-    let refusal = outcome.refusal(row);
-    let verb = if refusal.is_some() { Decision::Deny } else { outcome.decision };
+    let (refusal, verb) = (outcome.refusal(row), outcome.verb(row));
     let word = (verb != Decision::Pass).then(|| json!(verb.to_string()));
     let mut json = match row.kind {
         ToolBefore => {
-            let (reason, input) = (
-                word.as_ref().map(|_| json!(outcome.reason())),
-                outcome.rewritten_input().filter(|_| refusal.is_none()),
-            );
+            let (reason, input) = (word.as_ref().map(|_| json!(outcome.reason())), outcome.input_to_run(row));
             let decision = |key| {
                 fields([
                     ("permissionDecision", word.clone()),
                     ("permissionDecisionReason", reason.clone()),
-                    (key, input.cloned()),
+                    (key, input.clone()),
                 ])
             };
             let claudes =

@@ -69,26 +69,23 @@ fn mcp(name: &str, body: &Value) -> Option<McpCall> {
 }
 
 fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
-    let refusal = outcome.refusal(row);
-    let verb = if refusal.is_some() { Decision::Deny } else { outcome.decision };
+    let (refusal, verb) = (outcome.refusal(row), outcome.verb(row));
     let mut json = match row.kind {
         PromptSubmit => fields([("continue", Some(json!(refusal.is_none()))), ("user_message", refusal)]),
         _ if row.gate => {
             let word = (verb != Decision::Pass).then(|| json!(verb.to_string()));
-            let (reason, input) = (
-                (verb > Decision::Allow).then(|| json!(outcome.reason())),
-                outcome.rewritten_input().filter(|_| refusal.is_none()),
-            );
+            let (reason, input) =
+                ((verb > Decision::Allow).then(|| json!(outcome.reason())), outcome.input_to_run(row));
             let claudes = fields([
                 ("permissionDecision", word.clone()),
                 ("permissionDecisionReason", reason.clone()),
-                ("updatedInput", input.cloned()),
+                ("updatedInput", input.clone()),
             ]);
             fields([
                 ("permission", word),
                 ("user_message", reason.clone()),
                 ("agent_message", reason.filter(|_| row.has_tool)),
-                ("updated_input", input.cloned()),
+                ("updated_input", input),
                 ("hookSpecificOutput", specific("PreToolUse", claudes).filter(|_| outcome.event.via_claude)),
             ])
         }

@@ -79,8 +79,7 @@ fn locate(folders: &Folders, given: &str) -> String {
 }
 
 fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
-    let refusal = outcome.refusal(row);
-    let input = outcome.rewritten_input().filter(|_| refusal.is_none()).cloned();
+    let (refusal, input) = (outcome.refusal(row), outcome.input_to_run(row));
     let mut own = fields([("tool_input", input), ("additionalContext", outcome.joined_context())]);
     own.extend(outcome.native.clone());
     // After a tool call, the reason is what the model sees in place of the output. After a turn, it

@@ -51,9 +51,24 @@ impl Outcome {
         self.decision.denies() && self.deciders().any(|report| report.failure().is_some())
     }
 
-    /// The reason, if the event is denied and can be.
+    /// Whether the event is denied, and can be.
+    pub(super) fn refuses(&self, row: &EventRow) -> bool {
+        self.decision.denies() && row.can(Can::Deny)
+    }
+
+    /// The reason, if so.
     pub(super) fn refusal(&self, row: &EventRow) -> Option<Value> {
-        (self.decision.denies() && row.can(Can::Deny)).then(|| self.reason().into())
+        self.refuses(row).then(|| self.reason().into())
+    }
+
+    /// The decision as the runtime is told it: whatever denies is a plain denial, if it can be one.
+    pub(super) fn verb(&self, row: &EventRow) -> Decision {
+        if self.refuses(row) { Decision::Deny } else { self.decision }
+    }
+
+    /// The rewritten input of a call that is not refused.
+    pub(super) fn input_to_run(&self, row: &EventRow) -> Option<Value> {
+        self.rewritten_input().filter(|_| !self.refuses(row)).cloned()
     }
 
     pub(super) fn joined_context(&self) -> Option<Value> {

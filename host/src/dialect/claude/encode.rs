@@ -8,8 +8,7 @@ use crate::dialect::{Reply, reply};
 use crate::{Decision, Outcome};
 
 pub(super) fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
-    let denied = outcome.decision.denies() && row.can(Can::Deny);
-    let verb = if denied { Decision::Deny } else { outcome.decision };
+    let (denied, verb) = (outcome.refuses(row), outcome.verb(row));
     let (mut top, mut specific): (Map<_, _>, Map<_, _>) = outcome
         .native
         .clone()
@@ -70,14 +69,14 @@ pub(super) fn encode(outcome: &Outcome, row: &EventRow) -> Reply {
         _ => {}
     }
 
-    if let Some(input) = outcome.rewritten_input().filter(|_| !denied && row.can(Can::Rewrite)) {
-        set(&mut specific, "updatedInput", input.clone());
+    if let Some(input) = outcome.input_to_run(row).filter(|_| row.can(Can::Rewrite)) {
+        set(&mut specific, "updatedInput", input);
     }
     if let Some(output) = outcome.replaced_output().filter(|_| row.can(Can::ReplaceOutput)) {
         set(&mut specific, "updatedToolOutput", output.clone());
     }
-    if !outcome.context.is_empty() {
-        set(&mut specific, "additionalContext", json!(outcome.context.join("\n")));
+    if let Some(context) = outcome.joined_context() {
+        set(&mut specific, "additionalContext", context);
     }
     if let Some(instruction) = &outcome.keep_going {
         set(&mut top, "decision", json!("block"));
