@@ -29,7 +29,7 @@ impl Setup {
 
     /// Codex keeps a record for each handler, under `FILE:event_name:GROUP:HANDLER`.
     fn codex_approval(&self, target: &Target) -> Option<Finding> {
-        let config = toml::from_str::<Value>(&codex_config(target)).unwrap_or_default();
+        let config = codex_config(target);
         let plain = |key: &str| key.replace('_', "").to_lowercase();
         let records = Vec::from_iter(self.ours.iter().map(|(file, ours)| {
             let groups =

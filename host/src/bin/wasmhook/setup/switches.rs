@@ -46,12 +46,10 @@ impl Setup {
             .filter(|(_, all)| lists_us(all))
             .map(|(file, _)| format!("`hooksConfig.disabled` in {} lists wasmhook", file.display()));
 
-        let project = read(&root.join(".codex/config.toml"))
-            .ok()
-            .flatten()
-            .filter(|_| target.runtime == Runtime::Codex);
-        let codex = [project.unwrap_or_default(), codex_config(target)]
-            .map(|text| toml::from_str::<Value>(&text).unwrap_or_default());
+        let codex = match target.runtime {
+            Runtime::Codex => vec![read_toml(&root.join(".codex/config.toml")), codex_config(target)],
+            _ => Vec::new(),
+        };
         let is_off = |key: &&str| codex.iter().find_map(|all| all["features"][key].as_bool()) == Some(false);
         let features = ["hooks", "codex_hooks"]
             .into_iter()
@@ -130,11 +128,11 @@ impl Setup {
     }
 }
 
-pub fn codex_config(target: &Target) -> String {
-    let file = target
-        .user_folder()
-        .ok()
-        .filter(|_| target.runtime == Runtime::Codex)
-        .map(|folder| folder.join("config.toml"));
-    file.and_then(|file| read(&file).ok()?).unwrap_or_default()
+pub fn codex_config(target: &Target) -> Value {
+    target.user_folder().map(|folder| read_toml(&folder.join("config.toml"))).unwrap_or_default()
+}
+
+/// Null if it cannot be read.
+fn read_toml(file: &Path) -> Value {
+    read(file).ok().flatten().and_then(|text| toml::from_str(&text).ok()).unwrap_or_default()
 }
