@@ -54,7 +54,8 @@ impl Plugin for ProtectPaths {
     fn handle(&self, event: &Event, host: &Host) -> Result<Response> {
         let (line, folders) = (shell::analyze(event), &event.folders);
         if event.kind == EventKind::ToolAfter {
-            return Ok(found::redact(event, &line, host, self.hider(folders, host)));
+            let real = LazyCell::new(|| self.through_links(folders, host, false));
+            return Ok(found::redact(event, &line, host, |path: &str| real.hides(folders, path)));
         }
         let patterns = self.deny_read.iter().chain(&self.deny_write).chain(&self.ask_write);
         let guardrails = standard::FOLDERS
@@ -65,13 +66,11 @@ impl Plugin for ProtectPaths {
         let protected = patterns.flat_map(|pattern| pattern.bases(folders)).chain(guardrails);
         let actions = touched::actions(event, &line, protected, host);
 
-        let mut objections = Vec::new();
-        if !actions.is_empty() {
-            let real = self.through_links(folders, host, actions.iter().any(changes));
-            objections.extend(actions.iter().filter_map(|action| real.objection(folders, action)));
-        }
+        let real = LazyCell::new(|| self.through_links(folders, host, actions.iter().any(changes)));
+        let mut objections =
+            Vec::from_iter(actions.iter().filter_map(|action| real.objection(folders, action)));
         if self.guards_reads() {
-            let exposed = trees::exposed(event, &line, host, self.hider(folders, host));
+            let exposed = trees::exposed(event, &line, host, |path: &str| real.hides(folders, path));
             objections
                 .extend(exposed.map(|path| trees::objection(folders.in_project(&path).unwrap_or(&path))));
         }
@@ -106,10 +105,9 @@ impl ProtectPaths {
         self.credentials || !self.deny_read.is_empty()
     }
 
-    /// Tells whether a file must not be read.
-    fn hider(&self, folders: &Folders, host: &Host) -> impl Fn(&str) -> bool {
-        let real = LazyCell::new(|| self.through_links(folders, host, false));
-        move |path| real.read_rule(folders, &Action::Read(path.to_owned())).is_some()
+    /// Whether a file must not be read.
+    fn hides(&self, folders: &Folders, path: &str) -> bool {
+        self.read_rule(folders, &Action::Read(path.to_owned())).is_some()
     }
 
     /// The rule against a read or a search, if there is one.
